@@ -45,7 +45,7 @@ impl Subject {
             .chain(Subject::measurable())
             .chain(scenarios::trials::ALL.iter().map(Subject::Scenario))
             .chain(Subject::wide())
-            .chain([Subject::Scenario(&scenarios::CROWD)])
+            .chain([&scenarios::MANY_HOGS, &scenarios::CROWD].map(Subject::Scenario))
     }
 
     /// Those that have figures to compare.
@@ -61,8 +61,14 @@ impl Subject {
 
     /// Those that another runtime has a twin of.
     pub fn with_twins() -> impl Iterator<Item = Subject> + Clone {
+        let many_hogs = Subject::Scenario(&scenarios::MANY_HOGS);
+        Subject::usual_twins().chain([many_hogs]).chain(Subject::wide())
+    }
+
+    /// Those of them that are compared if none is named.
+    pub fn usual_twins() -> impl Iterator<Item = Subject> + Clone {
         let server = programs::ALL.iter().filter(|program| program.name == HTTP_SERVER);
-        Subject::measurable().chain(server.map(Subject::Program)).chain(Subject::wide())
+        Subject::measurable().chain(server.map(Subject::Program))
     }
 
     pub fn is_among(self, mut others: impl Iterator<Item = Subject>) -> bool {

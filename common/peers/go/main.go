@@ -45,6 +45,7 @@ var workloads = map[string]workload{
 
 var scenarios = map[string]scenario{
 	"hogs":             hogs,
+	"many_hogs":        manyHogs,
 	"blocked_threads":  blockedThreads,
 	"idle_connections": idleConnections,
 	"parked":           parked,

@@ -13,6 +13,7 @@ var (
 	watcherNap      = time.Duration(shape("WATCHER_NAP"))
 	blockingCall    = time.Duration(shape("BLOCKING_CALL"))
 	jobs            = shape("JOBS")
+	jobsPerHog      = shape("JOBS_PER_HOG")
 	busyConnections = shape("BUSY_CONNECTIONS")
 	roundTrips      = shape("ROUND_TRIPS")
 	tick            = time.Duration(shape("TICK"))
@@ -27,22 +28,32 @@ func hogs(loopMillis int) figures {
 		jobTimes = append(jobTimes, timed(job))
 	}
 	length := int(float64(loopMillis) * float64(time.Millisecond) / percentile(jobTimes, 50))
+	return sleepAmong(runtime.GOMAXPROCS(0), length)
+}
 
+func manyHogs(hogs int) figures {
+	found := sleepAmong(hogs, jobsPerHog)
+	found["peak threads"] = float64(threads())
+	return found
+}
+
+// sleepAmong starts count goroutines that each do length jobs, and takes naps while they fill every P.
+func sleepAmong(count, length int) figures {
 	start := time.Now()
 	procs := runtime.GOMAXPROCS(0)
-	group, finished := startAll(procs, func() {
+	group, finished := startAll(count, func() {
 		for range length {
 			job()
 		}
 	})
 	var lateness []float64
-	for len(lateness) == 0 || finished.Load() == 0 {
+	for len(lateness) == 0 || count-int(finished.Load()) >= procs {
 		slept := timed(func() { time.Sleep(watcherNap) })
 		lateness = append(lateness, slept-float64(watcherNap))
 	}
 	group.Wait()
 	total := time.Since(start)
-	expect(int(finished.Load()), procs)
+	expect(int(finished.Load()), count)
 	return figures{
 		"median lateness": percentile(lateness, 50),
 		"worst lateness":  percentile(lateness, 100),

@@ -28,6 +28,7 @@ pub fn shape() -> Vec<(&'static str, u64)> {
         ("WATCHER_NAP", nanoseconds(latency::NAP)),
         ("BLOCKING_CALL", nanoseconds(latency::BLOCKING_CALL)),
         ("JOBS", latency::JOBS),
+        ("JOBS_PER_HOG", latency::JOBS_PER_HOG),
         ("BUSY_CONNECTIONS", latency::BUSY_CONNECTIONS),
         ("ROUND_TRIPS", latency::ROUND_TRIPS),
         ("TICK", nanoseconds(resources::TICK)),

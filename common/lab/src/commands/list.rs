@@ -17,6 +17,7 @@ pub fn execute() -> String {
     });
     let wide = workloads::wide::all().map(|w| row(w.name, w.about));
     let scenarios = scenarios::ALL.iter().map(|s| row(s.name, s.about));
+    let many_hogs = [row(scenarios::MANY_HOGS.name, scenarios::MANY_HOGS.about)];
     let crowd = [row(scenarios::CROWD.name, scenarios::CROWD.about)];
     let trials = scenarios::trials::ALL.iter().map(|t| row(t.name, t.about));
     [
@@ -25,6 +26,7 @@ pub fn execute() -> String {
         definitions("Workloads, for run and compare (★ bound by the scheduler)", workloads),
         definitions("Wide workloads, for run and compare --peers (one operation of each)", wide),
         definitions("Scenarios, for run and compare", scenarios),
+        definitions("A long scenario, for run and compare --peers (only if named)", many_hogs),
         definitions("The scenario of `experiment why-p`, for run", crowd),
         definitions("Trials, for run, view and explore (each leans on one mechanism)", trials),
     ]

@@ -47,7 +47,8 @@ impl Args {
     fn chosen(&self, named: &[Subject]) -> Vec<Subject> {
         let wanted = |subject: &Subject| {
             let is_wide = subject.is_among(Subject::wide());
-            let by_default = named.is_empty() && !self.wide && !is_wide;
+            let by_default =
+                named.is_empty() && !self.wide && subject.is_among(Subject::usual_twins());
             by_default || self.wide && is_wide || subject.is_among(named.iter().copied())
         };
         Subject::with_twins().filter(wanted).collect()

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use gmp_suite::workloads;
 use serde::Serialize;
 
 use crate::catalog::Subject;
@@ -59,10 +58,10 @@ impl Peer {
     pub const ALL: [Peer; 5] = [Peer::Stage4, Peer::Go, Peer::Tokio, Peer::May, Peer::Threads];
 
     pub fn has(self, subject: Subject) -> bool {
-        match (self, subject) {
-            (Peer::Stage4 | Peer::Go, _) | (Peer::Tokio | Peer::May, Subject::Scenario(_)) => true,
-            (Peer::Tokio | Peer::May, _) => workloads::ALL.iter().any(|w| w.name == subject.name()),
-            (Peer::Threads, _) => ["spawn_burst", "ping_pong", "parked"].contains(&subject.name()),
+        match self {
+            Peer::Stage4 | Peer::Go => true,
+            Peer::Tokio | Peer::May => subject.is_among(Subject::measurable()),
+            Peer::Threads => ["spawn_burst", "ping_pong", "parked"].contains(&subject.name()),
         }
     }
 

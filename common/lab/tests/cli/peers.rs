@@ -32,6 +32,16 @@ fn a_missing_tool_costs_only_what_needs_it() {
 }
 
 #[test]
+fn many_hogs_needs_no_peer_but_go() {
+    let checkout = bare_checkout();
+    let mut command = gmp("compare --peers many_hogs --small --procs 2 --rounds 1");
+    let results = json(command.current_dir(&checkout).env("PATH", checkout.path()));
+    let rows = results["scenarios"].as_array().unwrap();
+    let figures: Vec<_> = rows.iter().map(|row| &row["figure"]).collect();
+    assert_eq!(figures, ["median lateness", "worst lateness", "total time", "peak threads"]);
+}
+
+#[test]
 fn wide_runs_the_second_table_in_every_round() {
     let checkout = bare_checkout();
     let mut command = gmp("compare --peers --wide --small --procs 1 --rounds 2");
@@ -56,7 +66,7 @@ fn every_wide_workload_does_the_same_work_on_every_stage() {
 
 #[test]
 fn what_only_peers_are_compared_on_says_so() {
-    for name in ["http", "select_64"] {
+    for name in ["http", "select_64", "many_hogs"] {
         let message = stderr(gmp("compare").arg(name), 1);
         assert!(message.contains("only with --peers"), "{message}");
     }

@@ -47,7 +47,7 @@ fn every_scenario_ends_on_every_stage() {
         // `parked` spends seconds waiting for memory to be returned, so the stages wait together.
         for stage in STAGES {
             scope.spawn(move || {
-                for scenario in scenarios::ALL {
+                for scenario in scenarios::ALL.iter().chain([&scenarios::MANY_HOGS]) {
                     let findings = figures(scenario.name, stage, 2, scenario.small_size);
                     assert_eq!(findings["size"], scenario.small_size);
                     assert!(findings["figures"][0]["value"].as_f64() > Some(0.0), "{findings}");

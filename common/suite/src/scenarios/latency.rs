@@ -10,28 +10,41 @@ use gmp_core::{blocking, gomaxprocs, os, spawn, stats, time, work};
 
 use super::Figure;
 use crate::machine::memory_in_use;
-use crate::workloads::compute::skewed;
+use crate::workloads::compute::{job, skewed};
 use crate::workloads::echo::{Server, connect, round_trip};
 
 pub(crate) const NAP: Duration = Duration::from_millis(1);
 pub(crate) const BLOCKING_CALL: Duration = Duration::from_millis(50);
 pub(crate) const JOBS: u64 = 200;
+/// About 30 ms. Fixed arithmetic, unlike a length of time, is the same work on every runtime.
+pub(crate) const JOBS_PER_HOG: u64 = 600;
 pub(crate) const BUSY_CONNECTIONS: u64 = 4;
 pub(crate) const ROUND_TRIPS: u64 = 1_000;
 
 pub(super) fn hogs(loop_millis: u64) -> Vec<Figure> {
+    sleep_among(gomaxprocs() as u64, move || work(Duration::from_millis(loop_millis)))
+}
+
+pub(super) fn many_hogs(hogs: u64) -> Vec<Figure> {
+    let mut figures = sleep_among(hogs, || (0..JOBS_PER_HOG).for_each(|_| job()));
+    figures.push(Figure::count("peak threads", stats().threads));
+    figures
+}
+
+/// Starts `count` goroutines that each do `hog`, and takes naps for as long as they fill every P.
+fn sleep_among(count: u64, hog: impl Fn() + Copy + Send + 'static) -> Vec<Figure> {
     let start = time::now();
     let procs = gomaxprocs() as u64;
-    let (hogs, finished) = start_all(procs, move || work(Duration::from_millis(loop_millis)));
-    // Once a hog has finished a P is free, and being punctual proves nothing.
+    let (hogs, finished) = start_all(count, hog);
+    // Once a P is free, being punctual proves nothing.
     let mut lateness = Vec::new();
-    while lateness.is_empty() || finished.load(Relaxed) == 0 {
+    while lateness.is_empty() || count - finished.load(Relaxed) >= procs {
         let slept = timed(|| time::sleep(NAP));
         lateness.push(slept.checked_sub(NAP).expect("no sleep ends early"));
     }
     hogs.wait();
     let total = time::now() - start;
-    assert_eq!(finished.load(Relaxed), procs);
+    assert_eq!(finished.load(Relaxed), count);
     vec![
         Figure::time("median lateness", percentile(&mut lateness, 50)),
         Figure::time("worst lateness", percentile(&mut lateness, 100)),

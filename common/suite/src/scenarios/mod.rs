@@ -34,7 +34,7 @@ pub struct Scenario {
     run: fn(u64) -> Vec<Figure>,
 }
 
-/// Every scenario, in the order of the tables.
+/// The scenarios that are compared by default, in the order of the tables.
 pub static ALL: &[Scenario] = &[
     Scenario {
         name: "hogs",
@@ -77,6 +77,16 @@ pub static ALL: &[Scenario] = &[
         run: resources::trickle,
     },
 ];
+
+/// Preemption under load. It takes half a minute of CPU time, so it runs only when it is named.
+pub static MANY_HOGS: Scenario = Scenario {
+    name: "many_hogs",
+    about: "1,000 goroutines compute for about 30 ms each, while another sleeps 1 ms at a time",
+    size: 1_000,
+    small_size: 6,
+    needs: Needs::Thread { descriptors: 0 },
+    run: latency::many_hogs,
+};
 
 impl Scenario {
     /// Whether it is one of the [`trials`], which alone can be simulated and traced.

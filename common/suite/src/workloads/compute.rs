@@ -16,13 +16,17 @@ const SEED: u64 = 1;
 const ANSWER: u64 = xorshift(SEED);
 
 pub(crate) fn skewed(jobs: u64) -> u64 {
-    let correct = fan_out(jobs, |_| {
-        let result = xorshift(black_box(SEED));
-        os::account(SIMULATED_TIME);
-        u64::from(result == ANSWER)
+    let done = fan_out(jobs, |_| {
+        job();
+        1
     });
-    assert_eq!(correct, jobs);
+    assert_eq!(done, jobs);
     jobs
+}
+
+pub(crate) fn job() {
+    assert_eq!(xorshift(black_box(SEED)), ANSWER);
+    os::account(SIMULATED_TIME);
 }
 
 /// Each step needs the one before, so neither compiler nor CPU can take a short cut.
