@@ -1,11 +1,19 @@
 //! Finds the items of a Rust file by name, so that the book's listings and the exercises follow the
 //! code as it changes.
 
+mod literals;
+mod pieces;
+mod tokens;
+
 use std::ops::Range;
 
 use anyhow::{Result, bail};
 use syn::spanned::Spanned;
 use syn::{Block, FnArg, Ident, ImplItem, Pat, ReturnType, Signature, TraitItem, Type};
+
+pub use literals::Literal;
+pub use pieces::{Import, Kind, Outline, Piece};
+pub use tokens::{hash_of_code, hash_of_text, identifiers};
 
 /// One item of a file. Its places are byte offsets into that file.
 #[derive(Clone, Debug)]
@@ -21,6 +29,10 @@ pub struct Item {
 /// What the exercises need to know of a function.
 #[derive(Clone, Debug)]
 pub struct Function {
+    /// From `fn`, or a qualifier before that, to the end of any `where` clause.
+    pub signature: Range<usize>,
+    /// The patterns of the parameters after `self`.
+    pub patterns: Vec<Range<usize>>,
     /// The body, with its braces.
     pub body: Range<usize>,
     /// The names of the parameters after `self`. Any other pattern is `None`.
@@ -117,18 +129,25 @@ impl Item {
 
 impl Function {
     fn new(signature: &Signature, body: &Block) -> Self {
-        let parameters = signature.inputs.iter().filter_map(|input| match input {
+        let patterns = signature.inputs.iter().filter_map(|input| match input {
             FnArg::Receiver(_) => None,
-            FnArg::Typed(typed) => Some(match &*typed.pat {
-                Pat::Ident(name) => Some(name.ident.to_string()),
-                _ => None,
-            }),
+            FnArg::Typed(typed) => Some(&*typed.pat),
+        });
+        let parameters = patterns.clone().map(|pattern| match pattern {
+            Pat::Ident(name) => Some(name.ident.to_string()),
+            _ => None,
         });
         let returns_impl = match &signature.output {
             ReturnType::Type(_, returned) => matches!(**returned, Type::ImplTrait(_)),
             ReturnType::Default => false,
         };
-        Self { body: body.span().byte_range(), parameters: parameters.collect(), returns_impl }
+        Self {
+            signature: signature.span().byte_range(),
+            patterns: patterns.map(|pattern| pattern.span().byte_range()).collect(),
+            body: body.span().byte_range(),
+            parameters: parameters.collect(),
+            returns_impl,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `gmp check`: judges a learner's stage, step by step.
 
+use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -24,11 +25,11 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<String> {
-    let workbook = Workbook::open(args.stage)?;
-    if args.watch { watch(&workbook) } else { check(&workbook) }
+    let (stage, directory) = rebuild::locate(args.stage)?;
+    if args.watch { watch(stage, &directory.join("src")) } else { check(stage) }
 }
 
-fn watch(workbook: &Workbook) -> Result<String> {
+fn watch(stage: usize, src: &Path) -> Result<String> {
     let (sender, saves) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         // Building reads the files, which must not start another build.
@@ -40,11 +41,10 @@ fn watch(workbook: &Workbook) -> Result<String> {
             let _ = sender.send(());
         }
     })?;
-    let src = workbook.directory.join("src");
-    watcher.watch(&src, RecursiveMode::Recursive)?;
+    watcher.watch(src, RecursiveMode::Recursive)?;
     loop {
-        let ending = check(workbook).unwrap_or_else(|error| format!("error: {error:#}\n"));
-        print(&format!("{ending}\nWatching {} for changes. Ctrl-C ends it.\n", shown(&src)))?;
+        let ending = check(stage).unwrap_or_else(|error| format!("error: {error:#}\n"));
+        print(&format!("{ending}\nWatching {} for changes. Ctrl-C ends it.\n", shown(src)))?;
         saves.recv()?;
         while saves.recv_timeout(SETTLING).is_ok() {}
         print(&format!("\n{}\n", "-".repeat(72)))?;
@@ -52,7 +52,9 @@ fn watch(workbook: &Workbook) -> Result<String> {
 }
 
 /// Prints each step's result as it comes, and returns the closing words if all pass.
-fn check(workbook: &Workbook) -> Result<String> {
+fn check(stage: usize) -> Result<String> {
+    print(&rebuild::migrate(stage)?)?;
+    let workbook = &Workbook::open(Some(stage))?;
     let (tasks, gmp) = (&workbook.tasks, scaffold::command()?);
     let patience =
         if workbook.was_checked() { "" } else { " The first build takes a minute or so." };

@@ -55,7 +55,7 @@ pub fn execute(Args { name, dir }: &Args) -> Result<String> {
     };
     let style = scaffold::read("rustfmt.toml")?;
     let files = FILES.into_iter().chain([("rustfmt.toml", &*style)]);
-    scaffold::create(&directory, manifest(name)?, files)?;
+    scaffold::create(&directory, &manifest(name)?, files)?;
 
     let (shown, gmp) = (directory.display(), scaffold::command()?);
     let it =
@@ -72,10 +72,9 @@ pub fn execute(Args { name, dir }: &Args) -> Result<String> {
 }
 
 fn manifest(name: &str) -> Result<Table> {
-    let (core, suite) = (scaffold::path_of("common/core")?, scaffold::path_of("common/suite")?);
     // Programs of all crates share one directory, where a name such as `build` is taken.
     let program = format!("gmp-with-{name}");
-    Ok(toml! {
+    scaffold::standalone(toml! {
         [package]
         name = name
         edition = "2024"
@@ -99,7 +98,7 @@ fn manifest(name: &str) -> Result<Table> {
         harness = false
 
         [dependencies]
-        gmp-core = { path = core }
-        gmp-suite = { path = suite, features = ["harness"] }
+        gmp-core = { path = "common/core" }
+        gmp-suite = { path = "common/suite", features = ["harness"] }
     })
 }

@@ -1,47 +1,60 @@
 //! Makes a learner's crate from the stage's own source.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use gmp_exercises::Gap;
 use toml::{Table, Value, toml};
 
+use super::fingerprints::Fingerprints;
 use super::record::{self, Record, RecordedStep, Reference};
-use super::{checked, function, numbered, read, rust_files};
+use super::{Sources, checked, function, function_in, numbered, outlines};
 use crate::catalog::STAGES;
 use crate::scaffold;
 
 const LINE_WIDTH: usize = 100;
 
-pub fn create(directory: &Path, stage: usize) -> Result<()> {
-    let original = STAGES[stage - 1].name();
-    let mut files = library(original, stage)?;
-    let mut steps = Vec::new();
-    for (number, step) in numbered(stage) {
-        let mut functions = Vec::new();
-        for gap in step.gaps {
-            let source = files.get_mut(&Path::new("src").join(gap.file));
-            let cut = source.context("no such file").and_then(|source| cut(source, gap, &number));
-            functions.push(cut.with_context(|| format!("in {original}/src/{}", gap.file))?);
+/// This release's stage, with its gaps.
+pub struct Skeleton {
+    pub sources: Sources,
+    pub manifest: Table,
+    pub record: Record,
+}
+
+impl Skeleton {
+    pub fn of(stage: usize) -> Result<Self> {
+        let original = STAGES[stage - 1].name();
+        let mut sources = library(original, stage)?;
+        let mut steps = Vec::new();
+        for (number, step) in numbered(stage) {
+            let functions = step.gaps.iter().map(|gap| cut(&mut sources, gap, &number));
+            let functions =
+                functions.collect::<Result<_>>().with_context(|| format!("in {original}"))?;
+            steps.push(RecordedStep { name: step.name.to_owned(), functions });
         }
-        steps.push(RecordedStep { name: step.name.to_owned(), functions });
+        let manifest = manifest(original, stage)?;
+        let skeleton = Fingerprints::of(&sources, &manifest);
+        Ok(Self { sources, manifest, record: Record { format: record::FORMAT, steps, skeleton } })
     }
-    files.insert(record::FILE.into(), Record { format: record::FORMAT, steps }.text()?);
-    files.insert("rustfmt.toml".into(), scaffold::read("rustfmt.toml")?);
-    files.insert(".gitignore".into(), format!("/{}\n", checked::DIRECTORY));
-    scaffold::create(directory, manifest(original, stage)?, files)
+
+    pub fn create(self, directory: &Path) -> Result<()> {
+        let sources = self.sources.into_iter().map(|(file, it)| (format!("src/{file}"), it.text));
+        let others = [
+            (record::FILE.to_owned(), self.record.text()?),
+            ("rustfmt.toml".to_owned(), scaffold::read("rustfmt.toml")?),
+            (".gitignore".to_owned(), format!("/{}\n", checked::DIRECTORY)),
+        ];
+        scaffold::create(directory, &self.manifest, sources.chain(others))
+    }
 }
 
 /// The stage's source without its demonstration, under the new crate's name.
-fn library(original: &str, stage: usize) -> Result<BTreeMap<PathBuf, String>> {
-    let root = scaffold::sources()?.join(original);
-    let mut files = BTreeMap::new();
-    for path in rust_files(&root.join("src"))?.iter().filter(|path| !path.ends_with("main.rs")) {
-        let text = read(path)?.replace(&original.replace('-', "_"), &format!("my_stage{stage}"));
-        files.insert(path.strip_prefix(&root)?.to_owned(), without_tests(text));
-    }
-    Ok(files)
+fn library(original: &str, stage: usize) -> Result<Sources> {
+    let (ours, theirs) = (original.replace('-', "_"), format!("my_stage{stage}"));
+    let src = scaffold::sources()?.join(original).join("src");
+    let mut sources = outlines(&src, |text| without_tests(text.replace(&ours, &theirs)))?;
+    sources.remove("main.rs");
+    Ok(sources)
 }
 
 /// The unit tests are of our way of doing a thing, and the learner's may differ.
@@ -53,9 +66,13 @@ fn without_tests(mut source: String) -> String {
 }
 
 /// Leaves a `todo!()` in place of the function's body, and returns the function as it was.
-fn cut(source: &mut String, gap: &Gap, number: &str) -> Result<Reference> {
+fn cut(sources: &mut Sources, gap: &Gap, number: &str) -> Result<Reference> {
+    let holders = sources.iter_mut().filter(|(_, it)| function_in(it, gap.function).is_some());
+    let holder = holders.max_by_key(|(file, _)| *file == gap.file);
+    let (file, outline) = holder.with_context(|| format!("there is no {}", gap.function))?;
+    let source = &outline.text;
     let reference = Reference {
-        file: gap.file.to_owned(),
+        file: file.clone(),
         name: gap.function.to_owned(),
         imports: gmp_outline::imports(source)?.join("\n"),
         code: gmp_outline::extract(source, gap.function)?,
@@ -71,17 +88,16 @@ fn cut(source: &mut String, gap: &Gap, number: &str) -> Result<Reference> {
     // The compiler must be able to tell which type is returned.
     let todo = if function.returns_impl { "std::iter::once(todo!())" } else { "todo!()" };
     let body = format!("{{\n{tools}\n{margin}    {todo}\n{margin}}}");
-    source.replace_range(function.body, &body);
+    outline.replace(function.body, &body)?;
     Ok(reference)
 }
 
 fn manifest(original: &str, stage: usize) -> Result<Table> {
     let (name, judge, root) = (format!("my-stage{stage}"), checked::program(stage), checked::ROOT);
-    let (exercises, workspace) = (scaffold::path_of("common/exercises")?, table("Cargo.toml")?);
-    let workspace = &workspace["workspace"];
+    let workspace = &table("Cargo.toml")?["workspace"];
     let edition = workspace["package"]["edition"].clone();
     let mut dependencies = dependencies(original, &workspace["dependencies"])?;
-    dependencies.extend(toml! { gmp-exercises = { path = exercises, optional = true } });
+    dependencies.extend(toml! { gmp-exercises = { path = "common/exercises", optional = true } });
     let mut manifest = toml! {
         [package]
         name = name
@@ -104,7 +120,7 @@ fn manifest(original: &str, stage: usize) -> Result<Table> {
         unused_variables = "allow"
     };
     manifest.insert("dependencies".to_owned(), dependencies.into());
-    Ok(manifest)
+    scaffold::standalone(manifest)
 }
 
 /// The stage's dependencies, with what it inherits from our workspace written out.
@@ -113,14 +129,13 @@ fn dependencies(original: &str, shared: &Value) -> Result<Table> {
     let listed = manifest["dependencies"].as_table().into_iter().flatten();
     let resolve = |(name, own): (&String, &Value)| {
         let dependency = if own.get("workspace").is_some() { &shared[name] } else { own };
-        let Some(directory) = dependency.get("path").and_then(Value::as_str) else {
-            return Ok((name.clone(), dependency.clone()));
+        let Some(path) = dependency.get("path").and_then(Value::as_str) else {
+            return (name.clone(), dependency.clone());
         };
         // With no version, so that a later release in that place will do.
-        let path = scaffold::path_of(directory)?;
-        Ok((name.clone(), toml! { path = path }.into()))
+        (name.clone(), toml! { path = path }.into())
     };
-    listed.map(resolve).collect()
+    Ok(listed.map(resolve).collect())
 }
 
 fn table(name: &str) -> Result<Table> {

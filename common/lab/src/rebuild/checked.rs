@@ -126,9 +126,16 @@ pub fn copy(workbook: &Workbook) -> Result<()> {
         "#![allow(warnings)] {root}\nfn main() -> impl std::process::Termination {{ {main} }}\n"
     );
 
+    // A `p.rs` from before a migration would clash with a `p/mod.rs`.
+    let copy = workbook.directory.join(DIRECTORY).join("src");
+    for path in rust_files(&copy).unwrap_or_default() {
+        if !files.contains_key(path.strip_prefix(&copy)?) {
+            fs::remove_file(path)?;
+        }
+    }
     // All are written even if unchanged. Cargo goes by their times, and in a target directory that is
     // shared it cannot tell this crate from another copy of the same stage.
-    scaffold::write(&workbook.directory.join(DIRECTORY).join("src"), files)
+    scaffold::write(&copy, files)
 }
 
 /// Has the learner's function defer to the file `stand_in`, and returns what that is to hold.

@@ -2,27 +2,37 @@
 //!
 //! | File in the crate | Holds |
 //! |---|---|
-//! | `src/` | The stage, with gaps. Only the learner changes it. |
-//! | `.reference.toml` | The format's version, and the functions that were taken out. |
+//! | `src/` | The stage, with gaps. Only the learner and a migration change it. |
+//! | `.reference.toml` | The format's version, the functions that were taken out, and fingerprints of the rest. |
 //! | `.check/` | What `gmp check` builds, and what it leaves. It can be deleted. |
+//! | `.migration.toml` | What a migration has yet to write. It is there only while one is under way. |
 
 mod blank;
 mod checked;
+mod fingerprints;
+mod migrate;
 mod record;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use gmp_exercises::Step;
+use gmp_outline::{Outline, Piece};
 
+use blank::Skeleton;
 pub use checked::Judge;
+pub use migrate::migrate;
 use record::{Record, Reference};
 
 use crate::scaffold;
 
 /// The name of the step at which the last check stopped.
 const BOOKMARK: &str = ".check/stopped-at";
+
+/// A crate's Rust files, by their paths from `src`.
+type Sources = BTreeMap<String, Outline>;
 
 /// A crate that `gmp start` has made.
 pub struct Workbook {
@@ -42,7 +52,7 @@ pub struct Task {
 
 impl Workbook {
     pub fn create(stage: usize) -> Result<Self> {
-        blank::create(&directory(stage)?, stage)?;
+        Skeleton::of(stage)?.create(&directory(stage)?)?;
         let workbook = Self::open(Some(stage))?;
         // The manifest names the copy, so without it `cargo fmt` would fail.
         checked::copy(&workbook)?;
@@ -51,11 +61,8 @@ impl Workbook {
 
     /// The crate of `stage`, or else the one that was edited last.
     pub fn open(stage: Option<usize>) -> Result<Self> {
-        let (stage, gmp) = (stage.map_or_else(last_edited, Ok)?, scaffold::command()?);
-        let directory = directory(stage)?;
+        let (stage, directory) = locate(stage)?;
         let place = shown(&directory);
-        ensure!(directory.is_dir(), "there is no {place}; make it with `{gmp} start {stage}`");
-
         let recorded = Record::read(&directory)?.steps.into_iter();
         let tasks = recorded.filter_map(|recorded| {
             let (number, step) = numbered(stage).find(|(_, step)| step.name == recorded.name)?;
@@ -119,6 +126,15 @@ pub fn shown(path: &Path) -> String {
     within.filter(|rest| rest.file_name().is_some()).unwrap_or(path).display().to_string()
 }
 
+/// The stage and directory of the crate of `stage`, or else of the one that was edited last.
+pub fn locate(stage: Option<usize>) -> Result<(usize, PathBuf)> {
+    let (stage, gmp) = (stage.map_or_else(last_edited, Ok)?, scaffold::command()?);
+    let directory = directory(stage)?;
+    let place = shown(&directory);
+    ensure!(directory.is_dir(), "there is no {place}; make it with `{gmp} start {stage}`");
+    Ok((stage, directory))
+}
+
 fn directory(stage: usize) -> Result<PathBuf> {
     Ok(scaffold::learn()?.join(format!("stage{stage}")))
 }
@@ -143,6 +159,16 @@ fn rust_files(directory: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// Reads the Rust files in and below `src`, and parses what `prepare` makes of each.
+fn outlines(src: &Path, prepare: impl Fn(String) -> String) -> Result<Sources> {
+    let outline = |path: PathBuf| {
+        let outline = Outline::new(prepare(read(&path)?))
+            .with_context(|| format!("{} does not parse", shown(&path)))?;
+        Ok((path.strip_prefix(src)?.display().to_string(), outline))
+    };
+    rust_files(src)?.into_iter().map(outline).collect()
+}
+
 pub fn is_rust(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.ends_with(".rs") && !name.starts_with('.')
@@ -156,6 +182,11 @@ fn read(path: &Path) -> Result<String> {
 
 fn function(source: &str, name: &str) -> Result<gmp_outline::Function> {
     gmp_outline::find(source, name)?.function.with_context(|| format!("{name} is not a function"))
+}
+
+/// The function called `name` or `Owner::name`.
+fn function_in<'a>(file: &'a Outline, name: &str) -> Option<&'a Piece> {
+    file.pieces.iter().find(|piece| piece.function.is_some() && piece.path() == name)
 }
 
 fn line_of(path: &Path, name: &str) -> Result<usize> {

@@ -1,35 +1,40 @@
 //! What a learner's crate remembers of the release that made it.
 //!
 //! The reference functions fit the files from which they were cut, and may not fit a later
-//! release's. So the crate keeps them, and relies on nothing but the public API of our crates.
+//! release's. So the crate keeps them. It also keeps fingerprints of those files, by which a later
+//! release tells the learner's work from ours.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::fingerprints::Fingerprints;
 use super::{read, shown};
 
 pub const FILE: &str = ".reference.toml";
 
 /// It covers this file, the manifest, and the arguments of the judge. A release that changes any of
 /// them must go on reading the older formats.
-pub const FORMAT: i64 = 1;
+pub const FORMAT: i64 = 2;
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub format: i64,
     pub steps: Vec<RecordedStep>,
+    /// Format 1 has none; see [`Fingerprints::of_format_1`].
+    #[serde(default)]
+    pub skeleton: Fingerprints,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct RecordedStep {
     pub name: String,
     pub functions: Vec<Reference>,
 }
 
 /// A function as the stage had it.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Reference {
     pub file: String,
     /// As `name` or `Owner::name`.
@@ -50,11 +55,13 @@ impl Record {
         let (text, damaged) = (read(&path)?, || format!("{} is damaged", shown(&path)));
         let Label { format } = toml::from_str(&text).with_context(damaged)?;
         ensure!(
-            format == FORMAT,
-            "{} has format {format}, but this release reads format {FORMAT}; update gmp",
+            (1..=FORMAT).contains(&format),
+            "{} has format {format}, but this release reads formats 1 to {FORMAT}; update gmp",
             shown(directory)
         );
-        toml::from_str(&text).with_context(damaged)
+        let record: Self = toml::from_str(&text).with_context(damaged)?;
+        ensure!(format == 1 || record.skeleton.has_file("lib.rs"), damaged());
+        Ok(record)
     }
 
     pub fn text(&self) -> Result<String> {

@@ -16,10 +16,10 @@ fn the_crate_is_a_workspace_of_its_own_that_finds_core() {
     assert_eq!(manifest["package"]["name"].as_str(), Some("my-own"));
     assert!(manifest["workspace"].is_table());
     let core = manifest["dependencies"]["gmp-core"]["path"].as_str().unwrap();
-    assert!(read(Path::new(core), "src/scheduler.rs").contains("pub trait Scheduler"));
+    assert!(Path::new(core).is_relative(), "{core}");
+    assert!(read(&directory.join(core), "src/scheduler.rs").contains("pub trait Scheduler"));
     let config: toml::Table = read(&directory, ".cargo/config.toml").parse().unwrap();
-    let target = home.path().canonicalize().unwrap().join("target");
-    assert_eq!(config["build"]["target-dir"].as_str(), target.to_str());
+    assert_eq!(config["build"]["target-dir"].as_str(), Some("../../target"));
 }
 
 #[test]

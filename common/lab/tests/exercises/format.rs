@@ -1,16 +1,15 @@
 //! A learner's crate must outlive the release that made it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use crate::desk::Desk;
+use crate::desk::{Desk, checkout};
 
 /// Stage 3 in format 1, file by file. All its steps are solved otherwise than the stage does it, in
 /// the recorded reference too, as if an earlier release had been written that way.
 fn version_1() -> Desk {
     let files: BTreeMap<String, String> =
         toml::from_str(include_str!("../fixtures/version-1-stage3.toml")).unwrap();
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
+    let checkout = checkout();
     let desk = Desk::new();
     for (name, mut text) in files {
         if name == "Cargo.toml" {
@@ -41,8 +40,8 @@ fn version_1_passes_although_it_is_written_differently() {
 #[test]
 fn a_later_format_or_a_damaged_record_is_refused() {
     let (desk, record) = (version_1(), "learn/stage3/.reference.toml");
-    desk.write(record, "format = 2\nanything = 'else'");
-    assert!(desk.fails("check").contains("has format 2, but this release reads format 1"));
+    desk.write(record, "format = 3\nanything = 'else'");
+    assert!(desk.fails("check").contains("has format 3, but this release reads formats 1 to 2"));
     desk.write(record, "format = 1");
     assert!(desk.fails("hint").contains(".reference.toml is damaged"));
 }

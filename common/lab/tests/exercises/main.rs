@@ -5,6 +5,9 @@
 mod commands;
 mod desk;
 mod format;
+mod migration;
+mod moving;
+mod released;
 
 use serde::Deserialize;
 
