@@ -66,7 +66,8 @@ impl Netpoller {
         // mio uses epoll on Linux and kqueue on macOS. Only epoll can report urgent data.
         #[cfg(target_os = "linux")]
         let all = all | mio::Interest::PRIORITY;
-        epoll.registry.register(&mut SourceFd(&entry.fd), Token(entry.token), all)?;
+        let added = epoll.registry.register(&mut SourceFd(&entry.fd), Token(entry.token), all);
+        added.inspect_err(|_| entry.close())?;
         Ok(Box::new(entry))
     }
 
@@ -201,11 +202,9 @@ impl Registration for Entry {
     fn desc(&self) -> &PollDesc {
         &self.desc
     }
-}
 
-impl Drop for Entry {
     /// Go's `netpollclose`.
-    fn drop(&mut self) {
+    fn close(&self) {
         if let Some(epoll) = self.epoll.upgrade() {
             // It fails only if registering did.
             let _ = epoll.registry.deregister(&mut SourceFd(&self.fd));

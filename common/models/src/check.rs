@@ -35,6 +35,10 @@ pub enum Safeguard {
     CountBeforeTrying,
     /// A reader that has had its turn wakes the next.
     PassTurn,
+    /// Closing a socket, or setting its timeout, wakes those who wait for it.
+    WakeOnChange,
+    /// A goroutine looks for such a change under the lock of the queue that it joins.
+    RecheckChanges,
 }
 
 static REMOVED: OnceLock<Safeguard> = OnceLock::new();

@@ -5,6 +5,10 @@ use std::mem::MaybeUninit;
 
 use super::switch;
 
+/// A closure of up to this many bytes moves to its goroutine's stack. The end of a runtime can then
+/// tell that a socket which it captured is that goroutine's alone.
+const UNBOXED_UP_TO: usize = 1024;
+
 /// A closure of up to five words, or the box of a larger one. Its [`Function`] knows which type.
 ///
 /// If it never runs, its destructor does not either.
@@ -45,9 +49,20 @@ impl Task {
             switch::run(unsafe { task.cast::<F>().read() });
         } else {
             // SAFETY: by the caller's promise.
-            switch::run(unsafe { task.cast::<Box<F>>().read() });
+            let boxed = unsafe { task.cast::<Box<F>>().read() };
+            if size_of::<F>() <= UNBOXED_UP_TO {
+                switch::run(move || unbox(boxed)());
+            } else {
+                switch::run(boxed);
+            }
         }
     }
+}
+
+/// Frees the box before the closure runs.
+#[expect(clippy::boxed_local, reason = "taking the value out of its box is the purpose")]
+fn unbox<F>(boxed: Box<F>) -> F {
+    *boxed
 }
 
 impl Function {

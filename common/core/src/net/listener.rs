@@ -1,17 +1,16 @@
 //! Accepting TCP connections.
 
 use std::io::{self, ErrorKind};
-use std::net::{Shutdown, SocketAddr, ToSocketAddrs};
-use std::sync::Arc;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 use socket2::SockRef;
 
-use super::hangup::Hangup;
+use super::TcpStream;
+use super::address::{first_that_works, resolve, unmapped};
+use super::options::{set_tcp_options, tcp_socket};
 use super::polldesc::Interest;
-use super::socket::Socket;
-use super::{TcpStream, first_that_works, tcp_socket};
-use crate::m::call::Call;
+use super::socket::Handle;
 use crate::os::sys::LINUX_SOCKETS;
 
 /// A socket that waits for connections.
@@ -29,16 +28,19 @@ use crate::os::sys::LINUX_SOCKETS;
 /// ```
 #[doc(alias = "Listener", alias = "net.TCPListener")]
 pub struct TcpListener {
-    socket: Arc<Socket<std::net::TcpListener>>,
+    socket: Handle<std::net::TcpListener>,
+    local: SocketAddr,
 }
 
 socket_basics!(TcpListener);
 
 impl TcpListener {
     /// Listens on `address`. With port 0, the system picks one. *May switch.*
+    ///
+    /// `[::]` accepts both IP versions, as Go's `":80"` does. `0.0.0.0` accepts only IPv4.
     #[doc(alias = "Listen")]
     pub fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
-        first_that_works(address, Self::listen)
+        first_that_works(&resolve(address)?, Self::listen)
     }
 
     #[inline(never)]
@@ -48,9 +50,14 @@ impl TcpListener {
         socket.bind(&address.into())?;
         // The kernel cuts this to its own limit, which is the backlog that Go asks for.
         socket.listen(i32::MAX)?;
-        let mut socket = Socket::new(socket.into());
-        socket.hangup = (!LINUX_SOCKETS).then(Hangup::new).transpose()?;
-        Ok(Self { socket: Arc::new(socket) })
+        let socket = std::net::TcpListener::from(socket);
+        Ok(Self { local: unmapped(socket.local_addr()?), socket: Handle::new(socket) })
+    }
+
+    /// The address that it is bound to, or was until it was closed.
+    #[doc(alias = "Addr")]
+    pub fn local_addr(&self) -> io::Result<SocketAddr> {
+        Ok(self.local)
     }
 
     /// Waits for a connection. *May switch.*
@@ -60,24 +67,9 @@ impl TcpListener {
     /// Of kind [`ErrorKind::NotConnected`] once the listener is closed.
     #[track_caller]
     pub fn accept(&self) -> io::Result<(TcpStream, SocketAddr)> {
-        self.socket.io(Interest::Read, |listener| match listener.accept() {
-            Ok((stream, peer)) => {
-                // On Linux it has inherited `TCP_NODELAY`, and on macOS `SO_NOSIGPIPE`.
-                stream.set_nonblocking(true)?;
-                if !LINUX_SOCKETS {
-                    // This fails if the client has reset it already, which the first read will tell.
-                    let _ = stream.set_nodelay(true);
-                }
-                Ok((TcpStream::new(stream), peer))
-            }
-            Err(error) => Err(match error.raw_os_error() {
-                // The client gave up while it was in the queue, so take the next.
-                Some(libc::ECONNABORTED) => ErrorKind::Interrupted.into(),
-                // It has been shut down, has been replaced, or is just being replaced.
-                Some(libc::EINVAL | libc::ENOTSOCK | libc::EBADF) => closed(),
-                _ => error,
-            }),
-        })
+        let (stream, peer) = self.socket.io(Interest::Read, accept_now)?;
+        let peer = unmapped(peer);
+        Ok((TcpStream::new((Handle::new(stream), peer)), peer))
     }
 
     /// Connections as they arrive, until the listener is closed. Each step *may switch*.
@@ -99,24 +91,21 @@ impl TcpListener {
         std::iter::repeat_with(step)
             .take_while(move |result| !result.as_ref().is_err_and(is_closed))
     }
-
-    /// Stops listening, and makes every `accept`, present or future, fail.
-    ///
-    /// The descriptor itself is closed when the last handle is dropped, so that its number cannot
-    /// pass to another socket while someone is still using it.
-    #[inline(never)]
-    pub fn close(&self) {
-        if let Some(hangup) = &self.socket.hangup {
-            let mut call = Call::enter();
-            hangup.close(&self.socket.inner);
-            self.socket.unblock(&mut call);
-        } else {
-            // It fails only if the listener is closed already.
-            let _ = SockRef::from(&self.socket.inner).shutdown(Shutdown::Both);
-        }
-    }
 }
 
-fn closed() -> io::Error {
-    io::Error::new(ErrorKind::NotConnected, "use of closed network connection")
+fn accept_now(listener: &std::net::TcpListener) -> io::Result<(std::net::TcpStream, SocketAddr)> {
+    let (stream, peer) = listener.accept().map_err(|error| match error.raw_os_error() {
+        // The client gave up while it was in the queue, so take the next.
+        Some(libc::ECONNABORTED) => ErrorKind::Interrupted.into(),
+        // The program has shut the listener down through its descriptor.
+        Some(libc::EINVAL) => ErrorKind::NotConnected.into(),
+        _ => error,
+    })?;
+    // On Linux it has inherited the listener's options, and on macOS `SO_NOSIGPIPE`.
+    stream.set_nonblocking(true)?;
+    if !LINUX_SOCKETS {
+        // This fails if the client has reset it already, which the first read will tell.
+        let _ = set_tcp_options(&SockRef::from(&stream));
+    }
+    Ok((stream, peer))
 }

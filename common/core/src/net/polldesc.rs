@@ -18,10 +18,14 @@ pub enum Interest {
     Write,
 }
 
-/// A socket's place in a poller. Dropping it takes the socket out, before that is closed.
+/// A socket's place in a poller.
 pub trait Registration: Send + Sync {
     /// Where the poller reports the socket's readiness.
     fn desc(&self) -> &PollDesc;
+
+    /// Takes the socket out of the poller. It is called once, just before the socket is closed.
+    #[doc(alias = "netpollclose")]
+    fn close(&self);
 }
 
 /// One socket's waiters. Go's `pollDesc`.
@@ -98,14 +102,21 @@ impl PollDesc {
         self.direction(interest).edges.load(Acquire)
     }
 
-    /// Parks unless there has been a report since `edges` was read. It may return early.
+    /// Parks unless there has been a report since `edges` was read, or `still_wanted` is false.
+    /// Whoever makes that false calls [`Self::unblock`] afterwards. It may return early.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn wait(&self, interest: Interest, edges: u64, deadline: Option<Nanos>) {
+    pub(super) fn wait(
+        &self,
+        interest: Interest,
+        edges: u64,
+        deadline: Option<Nanos>,
+        still_wanted: impl Fn() -> bool,
+    ) {
         let direction = self.direction(interest);
         let mut call = Call::enter_or_yield();
         let queue = direction.queue.lock();
-        if direction.edges.load(Acquire) != edges {
+        if direction.edges.load(Acquire) != edges || !still_wanted() {
             return;
         }
         let counts = [&direction.waiting, &*self.waiters];
@@ -115,14 +126,11 @@ impl PollDesc {
         counts.iter().for_each(|count| _ = count.fetch_sub(1, SeqCst));
     }
 
-    /// Has the readers try again, although the poller has nothing to report.
+    /// Wakes all who wait for `interest`, although the poller has nothing to report.
     #[doc(alias = "pollUnblock")]
-    pub(super) fn unblock(&self, call: &mut Call) {
-        let mut queue = self.read.queue.lock();
-        self.read.edges.fetch_add(1, Release);
-        let first = queue.pop(|()| ());
-        drop(queue);
-        first.into_iter().for_each(|first| first.wake(call));
+    pub(super) fn unblock(&self, call: &mut Call, interest: Interest) {
+        let waiters = self.direction(interest).queue.lock().drain();
+        waiters.into_iter().for_each(|waiter| waiter.wake(call));
     }
 
     /// A report wakes one waiter, so as not to start a stampede. That one, when it has had its

@@ -2,13 +2,15 @@
 
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::sync::Arc;
 
-use super::first_that_works;
+use super::address::{first_that_works, mapped, resolve, unmapped};
+use super::options::udp_socket;
 use super::polldesc::Interest;
-use super::socket::Socket;
+use super::socket::Handle;
 
 /// A socket for datagrams. Every call that takes an address, sends or receives *may switch*.
+///
+/// As in Go, it may send to a broadcast address.
 ///
 /// ```
 /// # use stage1_gm_global_lock::{net::UdpSocket, run};
@@ -23,7 +25,8 @@ use super::socket::Socket;
 /// ```
 #[doc(alias = "UDPConn")]
 pub struct UdpSocket {
-    socket: Arc<Socket<std::net::UdpSocket>>,
+    socket: Handle<std::net::UdpSocket>,
+    is_ipv6: bool,
 }
 
 socket_basics!(UdpSocket);
@@ -32,30 +35,48 @@ impl UdpSocket {
     /// Binds to `address`. With port 0, the system picks one.
     #[doc(alias = "ListenUDP")]
     pub fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
-        first_that_works(address, Self::open)
+        first_that_works(&resolve(address)?, Self::open)
     }
 
     #[inline(never)]
     fn open(address: SocketAddr) -> io::Result<Self> {
-        super::refuse_if_simulated()?;
-        let socket = std::net::UdpSocket::bind(address)?;
-        socket.set_nonblocking(true)?;
-        Ok(Self { socket: Arc::new(Socket::new(socket)) })
+        let socket = udp_socket(address)?;
+        socket.bind(&address.into())?;
+        Ok(Self { socket: Handle::new(socket.into()), is_ipv6: address.is_ipv6() })
+    }
+
+    /// The address that it is bound to.
+    #[doc(alias = "LocalAddr")]
+    pub fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.socket.with(|socket| socket.local_addr().map(unmapped))
+    }
+
+    /// The address that it is connected to.
+    #[doc(alias = "RemoteAddr")]
+    pub fn peer_addr(&self) -> io::Result<SocketAddr> {
+        self.socket.with(|socket| socket.peer_addr().map(unmapped))
+    }
+
+    /// `address`, in the IP version of this socket if it can be.
+    fn native(&self, address: SocketAddr) -> SocketAddr {
+        if self.is_ipv6 { mapped(address) } else { unmapped(address) }
     }
 
     /// Fixes the peer for [`Self::send`] and [`Self::recv`].
     #[doc(alias = "DialUDP")]
     pub fn connect(&self, address: impl ToSocketAddrs) -> io::Result<()> {
-        first_that_works(address, |address| {
-            self.socket.io(Interest::Write, |socket| socket.connect(address))
+        let addresses = resolve(address)?;
+        self.socket.io(Interest::Write, |socket| {
+            first_that_works(&addresses, |address| socket.connect(self.native(address)))
         })
     }
 
     /// Sends one datagram to `address`.
     #[doc(alias = "WriteTo")]
     pub fn send_to(&self, datagram: &[u8], address: impl ToSocketAddrs) -> io::Result<usize> {
-        first_that_works(address, |address| {
-            self.socket.io(Interest::Write, |socket| socket.send_to(datagram, address))
+        let addresses = resolve(address)?;
+        self.socket.io(Interest::Write, |socket| {
+            first_that_works(&addresses, |address| socket.send_to(datagram, self.native(address)))
         })
     }
 
@@ -63,7 +84,8 @@ impl UdpSocket {
     #[doc(alias = "ReadFrom")]
     #[track_caller]
     pub fn recv_from(&self, buffer: &mut [u8]) -> io::Result<(usize, SocketAddr)> {
-        self.socket.io(Interest::Read, |socket| socket.recv_from(buffer))
+        let (length, sender) = self.socket.io(Interest::Read, |socket| socket.recv_from(buffer))?;
+        Ok((length, unmapped(sender)))
     }
 
     /// Sends one datagram to the peer.

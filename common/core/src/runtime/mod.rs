@@ -85,6 +85,7 @@ fn host<S: Scheduler>(config: Config, main: Box<dyn FnOnce() + Send>) -> Result<
             stats
         });
         scheduler.stop();
+        crate::net::release_sockets(&shared.home);
         shared.wait_for_threads();
         ending.map(|()| simulated.unwrap_or_else(|| shared.stats()))
     })

@@ -45,6 +45,7 @@ pub(crate) struct Home {
     pub(super) ended: AtomicBool,
     shared: Weak<Shared>,
     pub(crate) scheduler: Weak<dyn AnyScheduler>,
+    pub(crate) sockets: CachePadded<crate::net::Sockets>,
 }
 
 impl Home {
@@ -119,8 +120,12 @@ pub(crate) struct Shared {
 impl Shared {
     pub(super) fn new(config: Config, scheduler: Weak<dyn AnyScheduler>) -> Arc<Self> {
         Arc::new_cyclic(|shared| {
-            let home =
-                Arc::new(Home { ended: AtomicBool::new(false), shared: shared.clone(), scheduler });
+            let home = Arc::new(Home {
+                ended: AtomicBool::new(false),
+                shared: shared.clone(),
+                scheduler,
+                sockets: CachePadded::default(),
+            });
             let simulation = sim::player().map(|sim| sim.simulation.clone());
             let pool = Arc::new(Pool::new(home.clone(), config.stack_size));
             Self {

@@ -46,4 +46,5 @@ mod select;
 mod wait;
 
 use chan::{Receiver, SendError, Sender};
+use stand_ins::net::blocking;
 use stand_ins::{g, m, os, parts, scheduler, time};

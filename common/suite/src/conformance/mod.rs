@@ -36,6 +36,10 @@ mod progress;
 mod races;
 mod rwlock;
 mod select;
+#[cfg(target_os = "linux")]
+mod socket_linux;
+mod socket_promises;
+mod socket_waits;
 mod sockets;
 mod stealing;
 mod threads;
@@ -87,6 +91,10 @@ impl Group {
                 races::CASES,
                 rwlock::CASES,
                 select::CASES,
+                #[cfg(target_os = "linux")]
+                socket_linux::CASES,
+                socket_promises::CASES,
+                socket_waits::CASES,
                 sockets::CASES,
                 threads::CASES,
                 timers::CASES,

@@ -1,7 +1,7 @@
 //! Sockets, on loopback: they read as blocking calls, and hold up nobody else.
 
 use std::io::{ErrorKind, Read, Write};
-use std::net::Shutdown;
+use std::net::{Shutdown, SocketAddr};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -50,6 +50,18 @@ pub fn listen() -> TcpListener {
     TcpListener::bind(LOOPBACK).unwrap()
 }
 
+pub fn datagram_socket() -> UdpSocket {
+    UdpSocket::bind(LOOPBACK).unwrap()
+}
+
+/// A loopback address on which no other process takes a port that this one has just let go.
+pub fn private_address() -> SocketAddr {
+    let [_, a, b, c] = std::process::id().to_be_bytes();
+    // Only Linux has more than one such address. Its process ids take 22 bits.
+    let ip = if cfg!(target_os = "linux") { [127, 64 | a, b, c] } else { [127, 0, 0, 1] };
+    (ip, 0).into()
+}
+
 /// A new connection to `listener`: the client's end and the server's.
 pub fn connect(listener: &TcpListener) -> (TcpStream, TcpStream) {
     let client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
@@ -69,7 +81,7 @@ fn assert_echoes(mut stream: &TcpStream, text: &str) {
 }
 
 /// A pause that differs from round to round, so that a race is met from both sides.
-fn jitter(round: u64) {
+pub fn jitter(round: u64) {
     work(Duration::from_micros(round % 20 * 3));
 }
 
@@ -162,7 +174,7 @@ fn a_read_times_out_and_the_stream_lives_on() {
 }
 
 /// Writes until a write fails, as one must when the peer reads nothing.
-fn flood(mut stream: &TcpStream) -> ErrorKind {
+pub fn flood(mut stream: &TcpStream) -> ErrorKind {
     let chunk = vec![0; 1 << 20];
     loop {
         if let Err(error) = stream.write(&chunk) {
@@ -261,7 +273,7 @@ fn sockets_work_inside_blocking() {
 }
 
 fn datagrams_keep_their_bounds_and_name_their_sender() {
-    let [sender, receiver] = [(); 2].map(|()| UdpSocket::bind(LOOPBACK).unwrap());
+    let [sender, receiver] = [(); 2].map(|()| datagram_socket());
     let (from, to) = (sender.local_addr().unwrap(), receiver.local_addr().unwrap());
     let answerer = start(move || {
         let mut buffer = [0; 16];
@@ -282,7 +294,7 @@ fn datagrams_keep_their_bounds_and_name_their_sender() {
 }
 
 fn a_wait_for_a_datagram_times_out() {
-    let socket = UdpSocket::bind(LOOPBACK).unwrap();
+    let socket = datagram_socket();
     socket.set_read_timeout(Some(ms(3))).unwrap();
     let start = time::now();
     assert_eq!(socket.recv_from(&mut [0]).unwrap_err().kind(), ErrorKind::TimedOut);

@@ -26,8 +26,8 @@ pub(crate) use means::{
     Doorbell, Pinned, allow_fencing_all_threads, current_cpu, fence_all_threads, wait_readable,
 };
 
-/// Whether sockets can be relied on to do three things that Linux's do: `shutdown` closes a
-/// listener, a connection inherits `TCP_NODELAY` from it, and the poller reports urgent data.
+/// Whether sockets can be relied on to do two things that Linux's do: a connection inherits its
+/// listener's options, and the poller reports urgent data.
 pub(crate) const LINUX_SOCKETS: bool = !cfg!(portable);
 
 fn timespec(duration: Duration) -> libc::timespec {
@@ -53,21 +53,25 @@ pub(crate) fn clock(id: libc::clockid_t) -> u64 {
     time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }
 
-/// Waits for `events` on `fd`, or until `alarm` is readable. Errors and signals only end the wait:
-/// the caller's next operation on the descriptor tells what happened.
+/// Waits for `events` on `fd`, or until `alarm` is readable, and returns what `fd` reported. That may
+/// also be an error or a hang-up. A signal only ends the wait.
 pub(crate) fn poll(
-    fd: BorrowedFd<'_>,
+    fd: Option<BorrowedFd<'_>>,
     events: i16,
     alarm: Option<BorrowedFd<'_>>,
     timeout: Option<Duration>,
-) {
-    let request = |fd: BorrowedFd, events| libc::pollfd { fd: fd.as_raw_fd(), events, revents: 0 };
-    match alarm {
-        Some(alarm) => {
-            means::poll(&mut [request(fd, events), request(alarm, libc::POLLIN)], timeout);
-        }
-        None => means::poll(&mut [request(fd, events)], timeout),
-    }
+) -> i16 {
+    // Linux reports a socket that is shut down for reading as merely readable, unless it is asked.
+    #[cfg(target_os = "linux")]
+    let events = if events == libc::POLLIN { events | libc::POLLRDHUP } else { events };
+    let mut requests = [(fd, events), (alarm, libc::POLLIN)].map(|(fd, events)| libc::pollfd {
+        // A negative number is passed over.
+        fd: fd.map_or(-1, |fd| fd.as_raw_fd()),
+        events,
+        revents: 0,
+    });
+    means::poll(&mut requests, timeout);
+    requests[0].revents
 }
 
 /// Closes what `fd` refers to, and leaves its number referring to the same as `stand_in`.

@@ -27,7 +27,8 @@ pub(super) fn poll(requests: &mut [libc::pollfd], timeout: Option<Duration>) {
 pub(crate) fn wait_readable(fd: BorrowedFd<'_>, timeout: Option<Duration>) {
     let number = fd.as_raw_fd();
     if number as usize >= libc::FD_SETSIZE {
-        return super::poll(fd, libc::POLLIN, None, timeout);
+        super::poll(Some(fd), libc::POLLIN, None, timeout);
+        return;
     }
     // SAFETY: all zeroes is the empty set.
     let mut readable: libc::fd_set = unsafe { mem::zeroed() };

@@ -20,7 +20,7 @@ pub(super) fn poll(requests: &mut [libc::pollfd], timeout: Option<Duration>) {
 
 /// Waits for a poller's own descriptor, with a timeout finer than a millisecond.
 pub(crate) fn wait_readable(fd: BorrowedFd<'_>, timeout: Option<Duration>) {
-    super::poll(fd, libc::POLLIN, None, timeout);
+    super::poll(Some(fd), libc::POLLIN, None, timeout);
 }
 
 fn membarrier(command: libc::c_int) -> bool {

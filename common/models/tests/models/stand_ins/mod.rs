@@ -2,6 +2,7 @@
 
 pub(crate) mod g;
 pub(crate) mod m;
+pub(crate) mod net;
 pub(crate) mod os;
 pub(crate) mod parts;
 pub(crate) mod scheduler;

@@ -36,6 +36,20 @@ impl Nanos {
     pub(crate) const NEVER: Self = Self(u64::MAX);
 }
 
+impl std::ops::Add<std::time::Duration> for Nanos {
+    type Output = Self;
+
+    fn add(self, duration: std::time::Duration) -> Self {
+        Self(self.0 + duration.as_nanos() as u64)
+    }
+}
+
+/// Each thread has a clock of its own, which goes on by a nanosecond when it is read.
+pub(crate) fn nanotime() -> Nanos {
+    loom::thread_local!(static NOW: Cell<u64> = Cell::new(0));
+    NOW.with(|now| Nanos(now.replace(now.get() + 1)))
+}
+
 /// It blocks where the real one polls, which leaves far fewer executions to explore.
 #[derive(Default)]
 pub(crate) struct RawSpinLock {
