@@ -16,6 +16,11 @@ pub const MAX_PROCS: usize = 1024;
 /// Printing a panic's backtrace takes about 23 KiB; 1 GiB is also about Go's limit.
 pub(crate) const STACK_SIZES: RangeInclusive<usize> = 32 << 10..=1 << 30;
 
+/// Unoptimised code gives every temporary a place of its own, so its frames are many times larger.
+/// Optimised code gets less, because a wider spacing of stacks takes more page tables.
+const DEFAULT_STACK_SIZE: usize =
+    if cfg!(any(debug_assertions, unoptimised)) { 4 << 20 } else { 256 << 10 };
+
 /// The settings of one runtime, for `run_with`. A value out of range makes that call fail with
 /// [`Error::Config`].
 ///
@@ -46,7 +51,7 @@ impl Default for Config {
         Self {
             procs: os::cpu_count().min(MAX_PROCS),
             max_threads: 10_000,
-            stack_size: 256 << 10,
+            stack_size: DEFAULT_STACK_SIZE,
             isolated: false,
             schedtrace: None,
             tuning: Tuning::default(),
@@ -96,7 +101,7 @@ impl Config {
     }
 
     /// The address space reserved for each goroutine's stack, from 32 KiB to 1 GiB: 256 KiB by
-    /// default. Only the part that is touched takes memory.
+    /// default, or 4 MiB in a debug build. Only the part that is touched takes memory.
     #[doc(alias = "SetMaxStack")]
     pub fn stack_size(self, stack_size: usize) -> Self {
         Self { stack_size, ..self }

@@ -1,7 +1,6 @@
 //! Starting goroutines.
 
 use std::fmt;
-use std::panic::{self, AssertUnwindSafe};
 
 use crate::config::{STACK_SIZES, in_range};
 use crate::event::GId;
@@ -9,6 +8,7 @@ use crate::g::{G, Options};
 use crate::m::call::Call;
 use crate::m::context;
 use crate::oneshot::{Receiver, oneshot};
+use crate::select::{boxed, is_large};
 
 /// Runs `f` in a new goroutine. The caller goes on; it never switches here.
 ///
@@ -37,16 +37,25 @@ use crate::oneshot::{Receiver, oneshot};
 #[inline]
 #[track_caller]
 pub fn go<F: FnOnce() + Send + 'static>(f: F) {
-    start::<F>(None, f);
+    start::<F, _>(None, f);
 }
 
 /// Dumps call the goroutine's function `Name`, since `f` may be a wrapper.
-///
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub(crate) fn start<Name, F: FnOnce() + Send + 'static>(options: Option<Options>, f: F) {
+    if const { is_large::<F>() } {
+        newproc::<Name>(options, boxed(f));
+    } else {
+        newproc::<Name>(options, f);
+    }
+}
+
 /// Only the step that needs the closure's type is inlined, so that it is written straight into the
 /// record.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
-pub(crate) fn start<Name>(options: Option<Options>, f: impl FnOnce() + Send + 'static) {
+fn newproc<Name>(options: Option<Options>, f: impl FnOnce() + Send + 'static) {
     let mut call = Call::enter();
     let (mut g, id) = blank_goroutine(&mut call);
     g.revive::<Name, _>(id, f);
@@ -109,7 +118,13 @@ where
     F: FnOnce() -> T + Send + 'static,
 {
     let (sender, receiver) = oneshot();
-    start::<F>(options, move || sender.send(panic::catch_unwind(AssertUnwindSafe(f))));
+    if const { is_large::<F>() } {
+        // Each wrapper would otherwise copy what `f` captures.
+        let f = boxed(f);
+        start::<F, _>(options, move || sender.send_result_of(f));
+    } else {
+        start::<F, _>(options, move || sender.send_result_of(f));
+    }
     JoinHandle(receiver)
 }
 
@@ -185,7 +200,7 @@ impl Builder {
     /// As [`go`].
     #[track_caller]
     pub fn go<F: FnOnce() + Send + 'static>(self, f: F) {
-        start::<F>(Some(self.0), f);
+        start::<F, _>(Some(self.0), f);
     }
 
     /// As [`spawn`].

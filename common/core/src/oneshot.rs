@@ -1,26 +1,36 @@
 //! One value, from a goroutine to whoever joins it.
 //!
-//! The two ends meet once, and the second to arrive frees the meeting place. That takes one lock
-//! each, where an `Arc` round a channel would take four times as many atomic operations.
+//! The two ends meet once, and the last to leave frees the meeting place. That takes one lock each,
+//! where an `Arc` round a channel would take four times as many atomic operations. The value is
+//! written straight to that place and read straight from it, so a large one costs no stack.
 
-use std::mem::{self, ManuallyDrop};
+use std::cell::UnsafeCell;
+use std::mem::{self, ManuallyDrop, MaybeUninit};
+use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
 
 use crate::g::WaitReason;
 use crate::m::call::Call;
 use crate::os::SpinLock;
+use crate::select::{is_large, unbox_with};
 use crate::wait::{Wait, WaitQueue};
 
 struct Meeting<T> {
-    /// Whether one end has been and gone, or is waiting to be served.
-    first_came: bool,
-    value: Option<T>,
-    receiver: WaitQueue<Option<T>>,
+    arrivals: SpinLock<Arrivals>,
+    /// The sender's until it has come, by when it is filled.
+    value: UnsafeCell<MaybeUninit<T>>,
 }
 
-struct End<T>(NonNull<SpinLock<Meeting<T>>>);
+#[derive(Default)]
+struct Arrivals {
+    /// Whether one end has been and gone, or is waiting.
+    first_came: bool,
+    receiver: WaitQueue<()>,
+}
 
-// SAFETY: the meeting is behind a lock, and the value only passes through it.
+struct End<T>(NonNull<Meeting<T>>);
+
+// SAFETY: the lock decides which end may use the value, which only passes from one to the other.
 unsafe impl<T: Send> Send for End<T> {}
 // SAFETY: a shared end can do nothing.
 unsafe impl<T: Send> Sync for End<T> {}
@@ -31,75 +41,99 @@ pub(crate) struct Receiver<T>(End<T>);
 
 #[inline]
 pub(crate) fn oneshot<T>() -> (Sender<T>, Receiver<T>) {
-    let meeting = Meeting { first_came: false, value: None, receiver: WaitQueue::new() };
-    let meeting = NonNull::from(Box::leak(Box::new(SpinLock::new(meeting))));
+    let meeting = Box::write(
+        Box::new_uninit(),
+        Meeting { arrivals: SpinLock::default(), value: MaybeUninit::uninit().into() },
+    );
+    let meeting = NonNull::from(Box::leak(meeting));
     (Sender(End(meeting)), Receiver(End(meeting)))
 }
 
 impl<T> End<T> {
-    /// Good until this end has come to the meeting and unlocked it.
+    /// Good until this end has left the meeting.
     #[inline(always)]
-    fn meeting(&self) -> &SpinLock<Meeting<T>> {
+    fn meeting(&self) -> &Meeting<T> {
         // SAFETY: it is freed only after both ends have come.
         unsafe { self.0.as_ref() }
     }
 
     /// # Safety
     ///
-    /// This end came second, and the meeting is unlocked.
+    /// The sender has come, and the other end has left.
     #[inline(always)]
-    unsafe fn free(&self) {
+    unsafe fn own_meeting(&self) -> Box<Meeting<T>> {
         // SAFETY: it came from a `Box`, and the other end has finished with it.
-        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+        unsafe { Box::from_raw(self.0.as_ptr()) }
+    }
+
+    /// Frees the meeting and the value, whose destructor must run outside the runtime.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::own_meeting`].
+    unsafe fn discard(&self) {
+        // SAFETY: by the caller's promise.
+        let mut meeting = unsafe { self.own_meeting() };
+        // SAFETY: the sender filled it before it came.
+        unsafe { meeting.value.get_mut().assume_init_drop() };
     }
 }
 
-impl<T> Sender<T> {
+impl<T> Sender<std::thread::Result<T>> {
+    /// Sends what `f` returns, or its panic.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn send(self, value: T) {
-        let mut value = Some(value);
-        let mut call = Call::enter();
-        let mut meeting = self.0.meeting().lock();
-        if !mem::replace(&mut meeting.first_came, true) {
-            return mem::swap(&mut meeting.value, &mut value);
+    pub(crate) fn send_result_of(self, f: impl FnOnce() -> T) {
+        // SAFETY: the sender has not come yet.
+        let place = unsafe { &mut *self.0.meeting().value.get() };
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| _ = place.write(Ok(f())))) {
+            place.write(Err(payload));
         }
-        let receiver = meeting.receiver.pop(|theirs| mem::swap(theirs, &mut value));
-        drop(meeting);
-        // SAFETY: the receiver came first. If it is waiting, it will not look here again.
-        unsafe { self.0.free() };
-        receiver.into_iter().for_each(|receiver| receiver.wake(&mut call));
+
+        let mut call = Call::enter();
+        let mut arrivals = self.0.meeting().arrivals.lock();
+        if !mem::replace(&mut arrivals.first_came, true) {
+            return;
+        }
+        let receiver = arrivals.receiver.pop(|()| ());
+        drop(arrivals);
+        if let Some(receiver) = receiver {
+            return receiver.wake(&mut call);
+        }
+        drop(call);
+        // SAFETY: the receiver came first, and was dropped or abandoned.
+        unsafe { self.0.discard() };
     }
 }
 
 impl<T> Receiver<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub(crate) fn recv(self) -> T {
         let end = &ManuallyDrop::new(self).0;
         let mut call = Call::enter_or_yield();
-        let mut meeting = end.meeting().lock();
-        let value = if mem::replace(&mut meeting.first_came, true) {
-            let value = meeting.value.take();
-            drop(meeting);
-            // SAFETY: the sender came first.
-            unsafe { end.free() };
-            value
+        let mut arrivals = end.meeting().arrivals.lock();
+        if mem::replace(&mut arrivals.first_came, true) {
+            drop(arrivals);
         } else {
-            Wait::new(WaitReason::Join, None).join(&mut call, meeting, |it| &mut it.receiver)
-        };
-        value.expect("the sender comes with a value")
+            Wait::new(WaitReason::Join, ()).join(&mut call, arrivals, |it| &mut it.receiver);
+        }
+        drop(call);
+        // SAFETY: the sender came first, or has woken us, which it does after it has left.
+        let meeting = unsafe { end.own_meeting() };
+        // SAFETY: it filled the value before that.
+        let take = |meeting: Meeting<T>| unsafe { meeting.value.into_inner().assume_init() };
+        if const { is_large::<T>() } { unbox_with(meeting, take) } else { take(*meeting) }
     }
 }
 
 impl<T> Drop for Receiver<T> {
     fn drop(&mut self) {
         let call = Call::enter();
-        let came_second = mem::replace(&mut self.0.meeting().lock().first_came, true);
-        // The value's destructor is the program's code, so it runs outside the runtime.
+        let came_second = mem::replace(&mut self.0.meeting().arrivals.lock().first_came, true);
         drop(call);
         if came_second {
             // SAFETY: the sender came first.
-            unsafe { self.0.free() };
+            unsafe { self.0.discard() };
         }
     }
 }

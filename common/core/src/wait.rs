@@ -168,7 +168,10 @@ impl Parker {
 }
 
 /// One entry in a [`WaitQueue`], with a payload that the waker may read and change.
+///
+/// The payload comes last, so that making an entry with a large empty one copies nothing.
 #[doc(alias = "sudog")]
+#[repr(C)]
 pub(crate) struct Waiter<P> {
     parker: Cell<*const Parker>,
     case: Cell<usize>,

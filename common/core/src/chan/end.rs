@@ -38,7 +38,7 @@ impl<T, const SIDE: usize> End<T, SIDE> {
     }
 
     #[inline]
-    fn with_state<R>(&self, f: impl FnOnce(&mut State<T>) -> R) -> R {
+    pub(super) fn with_state<R>(&self, f: impl FnOnce(&mut State<T>) -> R) -> R {
         let _call = Call::enter();
         f(&mut self.channel().state.lock())
     }

@@ -48,5 +48,8 @@ impl<T> fmt::Debug for TrySendError<T> {
 /// A send has succeeded if its slot is empty.
 #[inline(always)]
 pub(crate) fn sent<T>(slot: Option<T>) -> Result<(), SendError<T>> {
-    slot.map_or(Ok(()), |value| Err(SendError(value)))
+    match slot {
+        None => Ok(()),
+        Some(value) => Err(SendError(value)),
+    }
 }

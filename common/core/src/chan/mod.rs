@@ -1,5 +1,8 @@
 //! Channels.
 
+mod as_select;
+#[allow(unsafe_code, reason = "a value moves without a copy on the stack")]
+mod buffer;
 #[allow(unsafe_code, reason = "the last end frees the channel")]
 mod end;
 pub(crate) mod error;
@@ -14,6 +17,7 @@ pub use iter::{IntoIter, Iter};
 
 use crate::g::WaitReason;
 use crate::m::call::Call;
+use crate::select::is_large;
 use crate::time::Clock;
 use crate::wait::Wait;
 use end::{End, RECEIVE, SEND};
@@ -135,6 +139,9 @@ impl<T> Sender<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn send(&self, value: T) -> Result<(), SendError<T>> {
+        if const { is_large::<T>() } {
+            return as_select::send(self, value);
+        }
         let mut slot = Some(value);
         let mut call = Call::enter_or_yield();
         let mut state = self.channel().state.lock();
@@ -164,6 +171,9 @@ impl<T> Sender<T> {
     pub fn try_send(&self, value: T) -> Result<(), TrySendError<T>> {
         if self.channel().summary.send_would_block(self.capacity()) {
             return Err(TrySendError::Full(value));
+        }
+        if const { is_large::<T>() } {
+            return as_select::try_send(self, value);
         }
         let mut slot = Some(value);
         let mut call = Call::enter();
@@ -195,6 +205,9 @@ impl<T> Receiver<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn recv(&self) -> Option<T> {
+        if const { is_large::<T>() } {
+            return as_select::recv(self);
+        }
         let mut slot = None;
         let mut call = Call::enter_or_yield();
         let mut state = self.channel().state.lock();
@@ -202,7 +215,7 @@ impl<T> Receiver<T> {
             Attempt::Done(sender) => self.channel().finish(&mut call, state, sender),
             Attempt::WouldBlock if state.is_clock() => {
                 drop((state, call));
-                return crate::select::recv_from_clock(self);
+                return as_select::recv(self);
             }
             Attempt::WouldBlock => {
                 self.channel().summary.add_waiter(false);
@@ -229,6 +242,9 @@ impl<T> Receiver<T> {
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
         if self.channel().summary.receive_would_block() {
             return Err(TryRecvError::Empty);
+        }
+        if const { is_large::<T>() } {
+            return as_select::try_recv(self);
         }
         let mut slot = None;
         let mut call = Call::enter();

@@ -3,14 +3,14 @@
 //! Whoever finds a partner waiting finishes the partner's operation too. So a woken goroutine
 //! never has to try again, and nobody can overtake it.
 
-use std::collections::VecDeque;
-
 use smallvec::SmallVec;
 
+use super::buffer::Buffer;
 use super::summary::Summary;
 use crate::g::WaitReason;
 use crate::m::call::Call;
 use crate::os::{Nanos, SpinGuard, SpinLock};
+use crate::select::is_large;
 use crate::time::Clock;
 use crate::wait::{WaitQueue, Wakeup};
 
@@ -67,7 +67,7 @@ impl<T> Channel<T> {
 pub(crate) struct State<T> {
     pub(crate) receivers: WaitQueue<Option<T>>,
     pub(crate) senders: WaitQueue<Option<T>>,
-    pub(super) buffer: VecDeque<T>,
+    pub(super) buffer: Buffer<T>,
     capacity: usize,
     pub(super) closed: bool,
     /// Whether `close` was called, as opposed to the last of one end being dropped.
@@ -83,7 +83,7 @@ impl<T> State<T> {
         Self {
             receivers: WaitQueue::new(),
             senders: WaitQueue::new(),
-            buffer: VecDeque::with_capacity(capacity.min(EAGER_BYTES / size_of::<T>().max(1))),
+            buffer: Buffer::with_room_for(capacity.min(EAGER_BYTES / size_of::<T>().max(1))),
             capacity,
             closed: false,
             closed_by_call: false,
@@ -103,23 +103,21 @@ impl<T> State<T> {
         if self.buffer.len() == self.capacity {
             return Attempt::WouldBlock;
         }
-        if let Some(value) = slot.take() {
-            self.buffer.push_back(value);
-        }
+        self.buffer.push(slot);
         Attempt::Done(None)
     }
 
     #[inline(always)]
     pub(crate) fn try_recv(&mut self, slot: &mut Option<T>) -> Attempt {
-        if let Some(oldest) = self.buffer.pop_front() {
-            *slot = Some(oldest);
+        if self.buffer.pop(slot) {
             // That makes room for the first sender in line.
-            return Attempt::Done(self.senders.pop(|theirs| self.buffer.extend(theirs.take())));
+            return Attempt::Done(self.senders.pop(|theirs| self.buffer.push(theirs)));
         }
         if let Some(sender) = self.senders.pop(|theirs| std::mem::swap(theirs, slot)) {
             return Attempt::Done(Some(sender));
         }
-        if let Source::Clock(clock) = &mut self.source {
+        // No timer has large values, and saying so spares the stack a place for one.
+        if let (Source::Clock(clock), false) = (&mut self.source, const { is_large::<T>() }) {
             *slot = clock.take();
         }
         if slot.is_some() || self.closed { Attempt::Done(None) } else { Attempt::WouldBlock }

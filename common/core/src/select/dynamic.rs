@@ -3,6 +3,7 @@
 use std::ptr;
 
 use super::{AnyCase, Case, Selection, reason_for};
+use crate::chan::error::sent;
 use crate::{Receiver, SendError, Sender};
 
 /// A case, and what to do if it is chosen.
@@ -17,7 +18,8 @@ impl<T, R, F: FnOnce(Option<T>) -> R> Arm<R> for (Case<'_, T, false>, F) {
     }
 
     fn finish(self: Box<Self>) -> R {
-        self.1(self.0.result())
+        let (case, then) = *self;
+        case.finish(then)
     }
 }
 
@@ -27,7 +29,8 @@ impl<T, R, F: FnOnce(Result<(), SendError<T>>) -> R> Arm<R> for (Case<'_, T, tru
     }
 
     fn finish(self: Box<Self>) -> R {
-        self.1(self.0.result())
+        let (case, then) = *self;
+        case.finish(|slot| then(sent(slot)))
     }
 }
 

@@ -10,7 +10,8 @@
 ///
 /// As in Go, every channel and value is evaluated once, in order, before the choice, which is
 /// random among the cases that are ready. The value of a send that is not chosen is dropped.
-/// Without a `default` it waits, and *may switch*. It does not allocate.
+/// Without a `default` it waits, and *may switch*. It allocates only to keep values of
+/// about 4 KiB or more off the stack.
 ///
 /// ```
 /// # use stage1_gm_global_lock::{chan, run, select};
@@ -66,11 +67,11 @@ macro_rules! __select {
             let mut index = 0;
             ($({
                 index += 1;
-                (chosen + 1 == index).then(|| $case.result())
+                $case.keep_if(chosen + 1 == index)
             },)*)
         };
-        $(if let ::core::option::Option::Some(result) = $case {
-            let $result = result;
+        $(if let ::core::option::Option::Some(chosen) = $case {
+            let $result = chosen.result();
             $body
         } else)* {
             $crate::__select!(@otherwise $($default)?)

@@ -5,14 +5,15 @@
 
 mod case;
 mod dynamic;
+mod held;
 mod macros;
 
 use std::ptr;
 
 pub use case::{AnyCase, Case};
 pub use dynamic::Select;
+pub(crate) use held::{boxed, is_large, unbox_with};
 
-use crate::Receiver;
 use crate::chan::state::Attempt;
 use crate::g::WaitReason;
 use crate::m::call::{Call, SwitchingCall};
@@ -163,11 +164,10 @@ pub fn try_now<const N: usize>(cases: [AnyCase<'_>; N]) -> usize {
     Selection::new(&cases, &mut [0; N], &mut [ptr::null(); N]).try_now().unwrap_or(N)
 }
 
-/// A receive that must wait for a timer is a select with one case.
+/// Performs a lone operation as a select with one case, which can wait for a timer, and keeps a
+/// large value off the stack.
 #[cold]
 #[track_caller]
-pub(crate) fn recv_from_clock<T>(receiver: &Receiver<T>) -> Option<T> {
-    let mut case = Case::recv(receiver);
-    Selection::new(&[case.erase()], &mut [0], &mut [ptr::null()]).wait(WaitReason::ChanReceive);
-    case.result()
+pub(crate) fn wait_for(case: AnyCase<'_>, reason: WaitReason) {
+    Selection::new(&[case], &mut [0], &mut [ptr::null()]).wait(reason);
 }

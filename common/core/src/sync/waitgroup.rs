@@ -119,7 +119,7 @@ impl WaitGroup {
     #[track_caller]
     pub fn go<F: FnOnce() + Send + 'static>(&self, f: F) {
         let member = Member::join(self);
-        crate::go::start::<F>(None, move || {
+        crate::go::start::<F, _>(None, move || {
             f();
             member.leave();
         });

@@ -21,6 +21,7 @@ mod deadlocks;
 mod drops;
 mod endings;
 mod goroutines;
+mod large_values;
 #[cfg(target_os = "linux")]
 mod limits;
 mod many_timers;
@@ -78,6 +79,7 @@ impl Group {
                 drops::CASES,
                 endings::CASES,
                 goroutines::CASES,
+                large_values::CASES,
                 #[cfg(target_os = "linux")]
                 limits::CASES,
                 many_timers::CASES,
