@@ -5,6 +5,7 @@
 //! every queue, and the stack of an abandoned goroutine is never reused.
 
 use std::cell::{Cell, UnsafeCell};
+use std::iter;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -205,6 +206,17 @@ impl<P> Waiter<P> {
         // SAFETY: by the caller's promise.
         f(unsafe { &mut *self.payload.get() })
     }
+
+    /// # Safety
+    ///
+    /// The caller has just taken the waiter out of a queue, under its lock.
+    #[inline(always)]
+    unsafe fn claim(&self) -> Option<Wakeup> {
+        // SAFETY: the parker stays in place at least as long as its waiter.
+        let parker = unsafe { &*self.parker.get() };
+        // SAFETY: by the caller's promise.
+        unsafe { parker.claim(self.case.get()) }
+    }
 }
 
 /// Which end of a queue to join.
@@ -296,10 +308,8 @@ impl<P> WaitQueue<P> {
         loop {
             let waiter = Self::at(self.head)?;
             self.link(None, waiter.next.take());
-            // SAFETY: the parker stays in place at least as long as its waiter.
-            let parker = unsafe { &*waiter.parker.get() };
-            // SAFETY: its entry has just left this queue, which is locked.
-            if let Some(wakeup) = unsafe { parker.claim(waiter.case.get()) } {
+            // SAFETY: it has just left this queue, which is locked.
+            if let Some(wakeup) = unsafe { waiter.claim() } {
                 // SAFETY: the waiter sleeps until the wake-up is used.
                 unsafe { waiter.with_payload(serve) };
                 return Some(wakeup);
@@ -307,9 +317,25 @@ impl<P> WaitQueue<P> {
         }
     }
 
+    /// Takes the waiter whose payload is `wanted`, if it is here. The inner result is `None` if it
+    /// can no longer be woken.
+    pub(crate) fn take(&mut self, wanted: P) -> Option<Option<Wakeup>>
+    where
+        P: PartialEq,
+    {
+        let mut waiters =
+            iter::successors(Self::at(self.head), |waiter| Self::at(waiter.next.get()));
+        // SAFETY: the queue is locked.
+        let waiter = waiters.find(|waiter| unsafe { waiter.with_payload(|it| *it == wanted) })?;
+        // SAFETY: it was found in this queue.
+        unsafe { self.remove(waiter) };
+        // SAFETY: it has just left this queue, which is locked.
+        Some(unsafe { waiter.claim() })
+    }
+
     /// Takes every waiter.
     pub(crate) fn drain(&mut self) -> SmallVec<[Wakeup; 2]> {
-        std::iter::from_fn(|| self.pop(|_| ())).collect()
+        iter::from_fn(|| self.pop(|_| ())).collect()
     }
 }
 
@@ -345,7 +371,7 @@ impl<P> Wait<P> {
         let lock = state.keep_locked();
         // SAFETY: the lock covers the one queue, and is taken again unless that queue won.
         unsafe { parker.park(call, &[lock.raw()], self.deadline, self.reason) };
-        if parker.winner() == Some(TIMED_OUT) {
+        if self.deadline.is_some() && parker.winner() == Some(TIMED_OUT) {
             // SAFETY: the waiter has been in no other queue.
             unsafe { queue(&mut lock.lock()).remove(&waiter) };
         }

@@ -7,7 +7,7 @@ use super::MutexGuard;
 use crate::g::WaitReason;
 use crate::m::call::Call;
 use crate::os::SpinLock;
-use crate::wait::{Wait, WaitQueue};
+use crate::wait::{Wait, WaitQueue, Wakeup};
 
 /// A place to wait for a change in what a [`Mutex`](super::Mutex) guards.
 ///
@@ -28,13 +28,36 @@ use crate::wait::{Wait, WaitQueue};
 /// ```
 #[doc(alias = "Cond")]
 #[derive(Default)]
-pub struct Condvar(SpinLock<WaitQueue<()>>);
+pub struct Condvar(SpinLock<NotifyList>);
+
+/// A waiter takes a ticket before it unlocks the mutex, and notifications go to tickets in order. So
+/// one that comes before the waiter has joined the queue is not lost. Go's `notifyList`.
+#[derive(Default)]
+struct NotifyList {
+    issued: u64,
+    /// Every ticket below this has been notified.
+    notified: u64,
+    waiters: WaitQueue<u64>,
+}
+
+impl NotifyList {
+    fn notify_next(&mut self) -> Option<Wakeup> {
+        while self.notified < self.issued {
+            self.notified += 1;
+            // One that is not here yet will see the count. One that was abandoned is passed over.
+            if let Some(wakeup) = self.waiters.take(self.notified - 1)? {
+                return Some(wakeup);
+            }
+        }
+        None
+    }
+}
 
 impl Condvar {
     /// One with nobody waiting.
     #[doc(alias = "NewCond")]
     pub const fn new() -> Self {
-        Self(SpinLock::new(WaitQueue::new()))
+        Self(SpinLock::new(NotifyList { issued: 0, notified: 0, waiters: WaitQueue::new() }))
     }
 
     /// Unlocks the mutex, waits for a notification, and locks it again. *May switch.*
@@ -46,10 +69,20 @@ impl Condvar {
         let mut call = Call::enter_or_yield();
         // A panic in the scheduler must not unlock the mutex a second time.
         let guard = ManuallyDrop::new(guard);
-        // Locked first, so that whoever next takes the mutex finds us waiting.
-        let queue = self.0.lock();
-        guard.raw().unlock_within(&mut call);
-        Wait::new(WaitReason::CondWait, ()).join(&mut call, queue, |queue| queue);
+        let mut list = self.0.lock();
+        let ticket = list.issued;
+        list.issued += 1;
+        if !guard.raw().try_unlock() {
+            // Waking runs the scheduler, which is too much to do under a spin lock.
+            drop(list);
+            guard.raw().unlock_and_wake(&mut call);
+            list = self.0.lock();
+        }
+        if ticket < list.notified {
+            drop(list);
+        } else {
+            Wait::new(WaitReason::CondWait, ticket).join(&mut call, list, |list| &mut list.waiters);
+        }
         drop(call);
         guard.raw().lock();
         ManuallyDrop::into_inner(guard)
@@ -59,7 +92,7 @@ impl Condvar {
     #[doc(alias = "Signal")]
     pub fn notify_one(&self) {
         let mut call = Call::enter();
-        let first = self.0.lock().pop(|()| ());
+        let first = self.0.lock().notify_next();
         first.into_iter().for_each(|waiter| waiter.wake(&mut call));
     }
 
@@ -67,7 +100,10 @@ impl Condvar {
     #[doc(alias = "Broadcast")]
     pub fn notify_all(&self) {
         let mut call = Call::enter();
-        let all = self.0.lock().drain();
+        let mut list = self.0.lock();
+        list.notified = list.issued;
+        let all = list.waiters.drain();
+        drop(list);
         all.into_iter().for_each(|waiter| waiter.wake(&mut call));
     }
 }

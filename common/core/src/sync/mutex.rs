@@ -143,17 +143,9 @@ impl RawMutex {
         }
     }
 
-    /// The same, for a caller that is inside the runtime already.
-    #[inline]
-    pub(super) fn unlock_within<const MAY_SWITCH: bool>(&self, call: &mut Call<MAY_SWITCH>) {
-        if !self.try_unlock() {
-            self.unlock_and_wake(call);
-        }
-    }
-
     /// Says whether that was all. If not, the caller must call [`Self::unlock_and_wake`].
     #[inline]
-    fn try_unlock(&self) -> bool {
+    pub(super) fn try_unlock(&self) -> bool {
         // Guessing saves a load, which would have to wait for the locking instruction to finish.
         let guess = self.state.compare_exchange(LOCKED, 0, Release, Relaxed);
         guess.is_ok() || self.try_unlock_with_waiters()
@@ -166,7 +158,7 @@ impl RawMutex {
     }
 
     #[cold]
-    fn unlock_and_wake<const MAY_SWITCH: bool>(&self, call: &mut Call<MAY_SWITCH>) {
+    pub(super) fn unlock_and_wake<const MAY_SWITCH: bool>(&self, call: &mut Call<MAY_SWITCH>) {
         let mut queue = self.queue.lock();
         // Nothing can change the state now: we hold the mutex and the queue.
         let mut state = self.state.load(Relaxed);

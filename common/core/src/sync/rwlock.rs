@@ -116,13 +116,11 @@ impl RawRwLock {
         let mut admitted =
             if turn == Turn::Readers { queues.readers.drain() } else { SmallVec::new() };
         let mut share = admitted.len() as u64 * READER;
+        let mut writer_was_abandoned = false;
         if admitted.is_empty() && !queues.writers.is_empty() {
             admitted.extend(queues.writers.pop(|()| ()));
             share = WRITER;
-            // That writer's runtime has ended, so it will never leave the turnstile.
-            if admitted.is_empty() {
-                self.turnstile.unlock_within(&mut call);
-            }
+            writer_was_abandoned = admitted.is_empty();
         }
         if admitted.is_empty() {
             admitted = queues.readers.drain();
@@ -134,6 +132,10 @@ impl RawRwLock {
         self.state.update(AcqRel, Relaxed, pass);
         drop(queues);
         admitted.into_iter().for_each(|waiter| waiter.wake(&mut call));
+        // Such a writer will never leave the turnstile by itself.
+        if writer_was_abandoned && !self.turnstile.try_unlock() {
+            self.turnstile.unlock_and_wake(&mut call);
+        }
     }
 }
 
