@@ -39,6 +39,14 @@ pub enum Safeguard {
     WakeOnChange,
     /// A goroutine looks for such a change under the lock of the queue that it joins.
     RecheckChanges,
+    /// Whoever takes a lock, or ends a wait, sees what was done before.
+    Acquire,
+    /// Whoever gives up a lock, or finishes work, publishes what it did.
+    Release,
+    /// Looking at a lock's state and changing it are one atomic step.
+    AtomicUpdate,
+    /// A mutex's waiters keep track of how long they have waited.
+    StarvationClock,
 }
 
 static REMOVED: OnceLock<Safeguard> = OnceLock::new();

@@ -7,26 +7,8 @@ extern crate gmp_models as std;
 extern crate self as gmp_core;
 extern crate self as stage2_gmp_local_queues;
 
-/// Tests that `model` holds, and that it fails with `message` without each of the safeguards.
-macro_rules! check {
-    ($model:ident $(, $test:ident: $safeguard:ident => $message:literal)* $(,)?) => {
-        mod $model {
-            #[test]
-            fn holds() {
-                gmp_models::check(concat!(module_path!(), "::holds"), None, super::$model);
-            }
-
-            $(
-                #[test]
-                #[should_panic(expected = $message)]
-                fn $test() {
-                    let test = concat!(module_path!(), "::", stringify!($test));
-                    gmp_models::check(test, Some(gmp_models::Safeguard::$safeguard), super::$model);
-                }
-            )*
-        }
-    };
-}
+#[macro_use]
+mod check;
 
 mod parking;
 mod poller;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ptr::NonNull;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use loom::thread::JoinHandle;
 pub(crate) use status::{Status, WaitReason};
@@ -15,7 +15,7 @@ mod status;
 
 #[derive(Default)]
 pub(crate) struct Record {
-    pub(crate) home: Home,
+    pub(crate) home: Arc<Home>,
     /// Not one of loom's atomics, so that watching it orders nothing.
     parked: Cell<bool>,
     resumed: Note,
@@ -37,7 +37,8 @@ loom::thread_local! {
 impl Record {
     /// It is never freed, since a faulty waker may come at any time.
     pub(crate) fn new() -> &'static Self {
-        Box::leak(Box::default())
+        static HOME: LazyLock<Arc<Home>> = LazyLock::new(Arc::default);
+        Box::leak(Box::new(Self { home: HOME.clone(), ..Self::default() }))
     }
 
     pub(crate) fn current() -> Option<&'static Self> {
@@ -46,6 +47,11 @@ impl Record {
 
     pub(crate) fn leave_stack(&self) {
         self.parked.set(true);
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn is_parked(&self) -> bool {
+        self.parked.get()
     }
 
     pub(crate) fn await_resumption(&self) {

@@ -1,6 +1,6 @@
 //! Fences, locks and sleep, on loom's.
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::SeqCst;
@@ -54,13 +54,14 @@ pub(crate) fn nanotime() -> Nanos {
 #[derive(Default)]
 pub(crate) struct RawSpinLock {
     held: Cell<Option<MutexGuard<'static, ()>>>,
-    mutex: Mutex<()>,
+    /// Made at the first use, since loom cannot make one in a `const fn`.
+    mutex: OnceCell<Mutex<()>>,
 }
 
 impl RawSpinLock {
     pub(crate) fn lock(&self) {
         // SAFETY: the guard is kept beside the mutex, and is dropped first.
-        let mutex = unsafe { &*std::ptr::from_ref(&self.mutex) };
+        let mutex = unsafe { &*std::ptr::from_ref(self.mutex.get_or_init(Mutex::default)) };
         self.held.set(Some(mutex.lock().unwrap()));
     }
 
@@ -84,8 +85,8 @@ unsafe impl<T: Send> Send for SpinLock<T> {}
 pub(crate) struct SpinGuard<'a, T>(&'a SpinLock<T>);
 
 impl<T> SpinLock<T> {
-    pub(crate) fn new(value: T) -> Self {
-        Self(RawSpinLock::default(), value.into())
+    pub(crate) const fn new(value: T) -> Self {
+        Self(RawSpinLock { held: Cell::new(None), mutex: OnceCell::new() }, UnsafeCell::new(value))
     }
 
     pub(crate) fn raw(&self) -> &RawSpinLock {
