@@ -3,7 +3,7 @@
 //! It copies values straight to and from their slots. `VecDeque` takes and returns them by value,
 //! which puts another copy on the goroutine's stack.
 
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::ops::Range;
 use std::ptr;
 
@@ -32,12 +32,12 @@ impl<T> Buffer<T> {
         if self.len == self.places.len() {
             self.grow();
         }
-        let place = self.place(self.front + self.len);
+        let place = self.place(self.wrap(self.front + self.len));
+        self.len += 1;
         // SAFETY: the place is free, and the slot gives the value up next.
         unsafe { place.copy_from_nonoverlapping(value, 1) };
         // SAFETY: it is valid for writing.
         unsafe { ptr::write(slot, None) };
-        self.len += 1;
     }
 
     /// Moves the oldest value to `slot`, which is empty, and says whether there was one.
@@ -64,7 +64,6 @@ impl<T> Buffer<T> {
 
     #[inline(always)]
     fn place(&mut self, index: usize) -> *mut T {
-        let index = self.wrap(index);
         self.places.as_mut_ptr().wrapping_add(index).cast()
     }
 
@@ -108,6 +107,9 @@ impl<T> Drop for Buffer<T> {
             }
         }
 
+        if !mem::needs_drop::<T>() || self.len == 0 {
+            return;
+        }
         let [older, newer] = self.filled();
         let (wrapped, rest) = self.places.split_at_mut(older.start);
         drop((Run(&mut rest[..older.len()]), Run(&mut wrapped[newer])));

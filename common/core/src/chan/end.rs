@@ -54,7 +54,8 @@ impl<T, const SIDE: usize> End<T, SIDE> {
             Source::Senders => {
                 state.closed_by_call = true;
                 let waiters = state.close();
-                return self.channel().finish(&mut call, state, waiters);
+                self.channel().unlock(state);
+                return waiters.into_iter().for_each(|waiter| waiter.wake(&mut call));
             }
         };
         drop((state, call));
@@ -86,7 +87,7 @@ impl<T, const SIDE: usize> Drop for End<T, SIDE> {
         let waiters = state.close();
         // Nobody can receive these now, and they may hold something that others are waiting for.
         let unreceived = (SIDE == RECEIVE).then(|| std::mem::take(&mut state.buffer));
-        // Not through `finish`, since the other end may free the channel once it is unlocked.
+        // Not through `unlock`, since the other end may free the channel once it is unlocked.
         self.channel().summary.update(&state);
         drop(state);
         waiters.into_iter().for_each(|waiter| waiter.wake(&mut call));

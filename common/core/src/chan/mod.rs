@@ -271,7 +271,8 @@ impl<T> Receiver<T> {
         };
         let result = change(clock);
         let waiters = state.receivers.drain();
-        self.channel().finish(&mut call, state, waiters);
+        self.channel().unlock(state);
+        waiters.into_iter().for_each(|waiter| waiter.wake(&mut call));
         result
     }
 }

@@ -52,13 +52,18 @@ impl<T> Channel<T> {
         &self,
         call: &mut Call<MAY_SWITCH>,
         state: SpinGuard<'_, State<T>>,
-        partners: impl IntoIterator<Item = Wakeup>,
+        partner: Option<Wakeup>,
     ) {
-        self.summary.update(&state);
-        drop(state);
-        for partner in partners {
+        self.unlock(state);
+        if let Some(partner) = partner {
             partner.wake(call);
         }
+    }
+
+    /// Unlocks the channel, having brought its summary up to date.
+    #[inline(always)]
+    pub(super) fn unlock(&self, state: SpinGuard<'_, State<T>>) {
+        self.summary.update(&state);
     }
 }
 

@@ -1,8 +1,5 @@
 //! One case of a select.
 
-use std::marker::PhantomData;
-use std::ptr::NonNull;
-
 use super::held::Held;
 use crate::chan::error::sent;
 use crate::chan::state::{Attempt, Channel, State};
@@ -29,13 +26,13 @@ pub(crate) trait Operation {
 }
 
 /// A case that sends, or one that receives.
-pub struct Case<'a, T, const SENDS: bool>(Held<Entry<T, SENDS>>, PhantomData<&'a Channel<T>>);
+pub struct Case<'a, T, const SENDS: bool>(Held<Entry<'a, T, SENDS>>);
 
 /// The waiter comes last, as its payload does within it.
 #[repr(C)]
-struct Entry<T, const SENDS: bool> {
-    channel: NonNull<Channel<T>>,
+struct Entry<'a, T, const SENDS: bool> {
     on_clock: std::cell::Cell<bool>,
+    channel: &'a Channel<T>,
     waiter: Waiter<Option<T>>,
 }
 
@@ -58,7 +55,7 @@ impl<'a, T> Case<'a, T, true> {
     /// The case `send(sender, value)`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn send(sender: &'a Sender<T>, value: T) -> Self {
-        Self(Held::new(value, |value| Entry::new(sender.channel(), Some(value))), PhantomData)
+        Self(Held::new(value, |value| Entry::new(sender.channel(), Some(value))))
     }
 
     /// Its result, if it was chosen.
@@ -66,13 +63,19 @@ impl<'a, T> Case<'a, T, true> {
     pub fn result(self) -> Result<(), SendError<T>> {
         self.finish(sent)
     }
+
+    /// The same, for a caller that has a variable for every case's result.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn result_if(self, chosen: bool) -> Option<Held<Result<(), SendError<T>>>> {
+        if chosen { Some(Held::new(self, Self::result)) } else { None }
+    }
 }
 
 impl<'a, T> Case<'a, T, false> {
     /// The case `recv(receiver)`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn recv(receiver: &'a Receiver<T>) -> Self {
-        Self(Held::new(receiver.channel(), |channel| Entry::new(channel, None)), PhantomData)
+        Self(Held::new(receiver.channel(), |channel| Entry::new(channel, None)))
     }
 
     /// Its result, if it was chosen.
@@ -80,19 +83,19 @@ impl<'a, T> Case<'a, T, false> {
     pub fn result(self) -> Option<T> {
         self.finish(|slot| slot)
     }
+
+    /// The same, for a caller that has a variable for every case's result.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn result_if(self, chosen: bool) -> Option<Held<Option<T>>> {
+        if chosen { Some(Held::new(self, Self::result)) } else { None }
+    }
 }
 
 impl<T, const SENDS: bool> Case<'_, T, SENDS> {
     /// The borrow is exclusive so that a case cannot appear twice in one select.
     #[inline(always)]
     pub fn erase(&mut self) -> AnyCase<'_> {
-        AnyCase { operation: &*self.0, lock: self.0.channel().state.raw() }
-    }
-
-    /// Ends the borrow of the channel, and drops the case unless it was `chosen`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn keep_if(self, chosen: bool) -> Option<Chosen<T, SENDS>> {
-        if chosen { Some(Chosen(self.0)) } else { None }
+        AnyCase { operation: &*self.0, lock: self.0.channel.state.raw() }
     }
 
     /// Gives `f` the slot, as the select left it.
@@ -102,35 +105,10 @@ impl<T, const SENDS: bool> Case<'_, T, SENDS> {
     }
 }
 
-/// A case that has been performed, and whose channel may be gone.
-pub struct Chosen<T, const SENDS: bool>(Held<Entry<T, SENDS>>);
-
-impl<T> Chosen<T, true> {
-    /// What `send` would have returned.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn result(self) -> Result<(), SendError<T>> {
-        self.0.consume(|entry| sent(entry.waiter.into_payload()))
-    }
-}
-
-impl<T> Chosen<T, false> {
-    /// What `recv` would have returned.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn result(self) -> Option<T> {
-        self.0.consume(|entry| entry.waiter.into_payload())
-    }
-}
-
-impl<T, const SENDS: bool> Entry<T, SENDS> {
+impl<'a, T, const SENDS: bool> Entry<'a, T, SENDS> {
     #[inline(always)]
-    fn new(channel: &Channel<T>, slot: Option<T>) -> Self {
-        Self { channel: channel.into(), waiter: Waiter::new(slot), on_clock: false.into() }
-    }
-
-    #[inline(always)]
-    fn channel(&self) -> &Channel<T> {
-        // SAFETY: only a `Case`, which borrows the channel, leads here.
-        unsafe { self.channel.as_ref() }
+    fn new(channel: &'a Channel<T>, slot: Option<T>) -> Self {
+        Self { on_clock: false.into(), channel, waiter: Waiter::new(slot) }
     }
 
     fn queue(state: &mut State<T>) -> &mut WaitQueue<Option<T>> {
@@ -138,32 +116,32 @@ impl<T, const SENDS: bool> Entry<T, SENDS> {
     }
 }
 
-impl<T, const SENDS: bool> Operation for Entry<T, SENDS> {
+impl<T, const SENDS: bool> Operation for Entry<'_, T, SENDS> {
     unsafe fn attempt(&self) -> Attempt {
         // SAFETY: the caller holds the lock.
-        let mut state = unsafe { self.channel().state.assume_locked() };
+        let mut state = unsafe { self.channel.state.assume_locked() };
         let attempt = |slot: &mut _| {
             if SENDS { state.try_send(slot) } else { state.try_recv(slot) }
         };
         // SAFETY: the case is in no queue.
         let attempt = unsafe { self.waiter.with_payload(attempt) };
-        self.channel().summary.update(&state);
+        self.channel.summary.update(&state);
         attempt
     }
 
     unsafe fn enqueue(&self, parker: &Parker, index: usize) -> Option<Nanos> {
         // SAFETY: the caller holds the lock.
-        let mut state = unsafe { self.channel().state.assume_locked() };
+        let mut state = unsafe { self.channel.state.assume_locked() };
         // SAFETY: the caller has accepted these terms.
         unsafe { Self::queue(&mut state).push(End::Back, &self.waiter, parker, index) };
-        self.channel().summary.add_waiter(SENDS);
+        self.channel.summary.add_waiter(SENDS);
         self.on_clock.set(state.is_clock());
         state.deadline()
     }
 
     unsafe fn withdraw(&self) {
         // SAFETY: the caller holds the lock.
-        let mut state = unsafe { self.channel().state.assume_locked() };
+        let mut state = unsafe { self.channel.state.assume_locked() };
         // SAFETY: this is the only queue that the case ever joins.
         unsafe { Self::queue(&mut state).remove(&self.waiter) };
     }

@@ -35,7 +35,7 @@ pub(crate) fn unbox_with<T, R>(boxed: Box<T>, f: impl FnOnce(T) -> R) -> R {
 ///
 /// The type has room for a `T` either way. When that room is unused the optimiser removes it, as
 /// long as the address of the whole never reaches a function that is not inlined.
-pub(super) union Held<T> {
+pub union Held<T> {
     in_place: ManuallyDrop<T>,
     boxed: ManuallyDrop<Box<T>>,
 }
@@ -49,6 +49,12 @@ impl<T> Held<T> {
         } else {
             Self { in_place: ManuallyDrop::new(make(part)) }
         }
+    }
+
+    /// The value, by move.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn into_inner(self) -> T {
+        self.consume(|value| value)
     }
 
     /// Gives the value to `f`.

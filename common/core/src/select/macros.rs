@@ -67,11 +67,11 @@ macro_rules! __select {
             let mut index = 0;
             ($({
                 index += 1;
-                $case.keep_if(chosen + 1 == index)
+                $case.result_if(chosen + 1 == index)
             },)*)
         };
-        $(if let ::core::option::Option::Some(chosen) = $case {
-            let $result = chosen.result();
+        $(if let ::core::option::Option::Some(result) = $case {
+            let $result = result.into_inner();
             $body
         } else)* {
             $crate::__select!(@otherwise $($default)?)

@@ -9,7 +9,7 @@ use gmp_core::{Builder, chan, go};
 
 use super::Case;
 use super::harness::Launcher;
-use super::kit::park_for_ever;
+use super::kit::{park_for_ever, sized};
 use super::process::assert_fatal;
 
 pub const CASES: &[Case] = cases! {
@@ -95,5 +95,5 @@ fn endless_recursion_names_the_goroutine_and_the_setting(launcher: Launcher) {
 }
 
 fn a_frame_larger_than_the_stack_cannot_jump_the_guard(launcher: Launcher) {
-    assert_overflows(launcher, || dive(|| black_box(&[black_box(1); 1 << 20])[0]));
+    assert_overflows(launcher, || dive(|| black_box(&[black_box(1); sized(1 << 20, 16 << 20)])[0]));
 }
