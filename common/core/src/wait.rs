@@ -2,7 +2,7 @@
 //!
 //! A waiter's place in a queue, which Go calls a `sudog`, lives on the waiter's own stack, so
 //! waiting allocates nothing. That is sound because the waiter does not return until it is out of
-//! every queue, and the stack of an abandoned goroutine is never reused.
+//! every queue, and the frames of an abandoned goroutine stay for good.
 
 use std::cell::{Cell, UnsafeCell};
 use std::iter;

@@ -29,6 +29,12 @@ fn trials<S: Scheduler>() -> Vec<Trial> {
         ("select_does_not_allocate", select_does_not_allocate::<S>),
         #[cfg(target_os = "linux")]
         ("restarts_leave_nothing_behind", restarts::leave_nothing_behind::<S>),
+        #[cfg(target_os = "linux")]
+        ("abandoned_goroutines_keep_only_their_frames", abandoning::keeps_only_frames::<S>),
+        #[cfg(target_os = "linux")]
+        ("abandoned_goroutines_keep_no_guard", abandoning::keeps_no_guard::<S>),
+        #[cfg(target_os = "linux")]
+        ("goroutines_that_never_ran_keep_nothing", abandoning::keeps_no_queued_goroutine::<S>),
     ];
     let trial = |&(name, test): &(&str, fn())| {
         Trial::test(format!("{}::{name}", S::NAME), move || {
@@ -102,7 +108,7 @@ mod restarts {
         }
     }
 
-    fn heap_bytes() -> isize {
+    pub fn heap_bytes() -> isize {
         let stats = ALLOCATOR.stats();
         stats.bytes_allocated as isize - stats.bytes_deallocated as isize
     }
@@ -142,5 +148,121 @@ mod restarts {
             assert!(Instant::now() < give_up, "from {before:?} to {:?}", holdings());
             std::thread::yield_now();
         }
+    }
+}
+
+/// The sizes that are pinned here are stated in the book, under "What a runtime leaves behind".
+#[cfg(target_os = "linux")]
+mod abandoning {
+    use std::hint::black_box;
+    use std::process::Command;
+    use std::sync::{LazyLock, Mutex};
+    use std::time::Duration;
+
+    use gmp_core::sync::WaitGroup;
+    use gmp_core::{Receiver, never, time};
+    use procfs::process::{MemoryMap, Process};
+
+    use super::restarts::heap_bytes;
+    use super::*;
+
+    const KIB: i64 = 1024;
+    const RUNTIMES: i64 = if cfg!(debug_assertions) { 200 } else { 1000 };
+    const PARKED: i64 = 8;
+
+    /// An address on each abandoned stack, which tells their mappings from the allocator's.
+    static FRAMES: Mutex<Vec<u64>> = Mutex::new(Vec::new());
+
+    /// Leaves pages in use far below the caller's frame.
+    #[inline(never)]
+    fn dig() {
+        let address = black_box(&mut [1_u8; 64 << 10]).as_ptr().addr();
+        FRAMES.lock().unwrap().push(address as u64);
+    }
+
+    /// Every other stack is abandoned, which is the worst case for the number of mappings.
+    fn program() {
+        static SILENCE: LazyLock<Receiver<()>> = LazyLock::new(never);
+        let (arrivals, leavers, (leave, told_to_leave)) =
+            (WaitGroup::new(), WaitGroup::new(), chan::<()>(0));
+        for number in 0..PARKED {
+            arrivals.add(2);
+            let (arrival, told_to_leave) = (arrivals.clone(), told_to_leave.clone());
+            leavers.go(move || {
+                arrival.done();
+                told_to_leave.recv();
+            });
+            let arrival = arrivals.clone();
+            go(move || {
+                dig();
+                arrival.done();
+                drop(arrival);
+                match number % 2 {
+                    0 => _ = SILENCE.recv(),
+                    _ => time::sleep(Duration::from_secs(3600)),
+                }
+            });
+            arrivals.wait();
+        }
+        drop(leave);
+        leavers.wait();
+    }
+
+    /// The bytes of stacks, of page tables and of heap, and the number of mappings.
+    fn holdings() -> [i64; 4] {
+        let (heap, process) = (heap_bytes() as i64, Process::myself().unwrap());
+        let (maps, frames) = (process.smaps().unwrap(), FRAMES.lock().unwrap());
+        let is_stacks =
+            |map: &&MemoryMap| frames.iter().any(|at| (map.address.0..map.address.1).contains(at));
+        let in_use = |map: &MemoryMap| map.extension.map["Rss"] - map.extension.map["LazyFree"];
+        let stacks = maps.iter().filter(is_stacks).map(in_use).sum::<u64>() as i64;
+        [stacks, process.status().unwrap().vmpte.unwrap() as i64 * KIB, heap, maps.len() as i64]
+    }
+
+    fn growth_over<S: Scheduler>(runtimes: i64, main: fn()) -> [i64; 4] {
+        // With one P and no time slice, each goroutine has parked before main goes on.
+        let tuning = Tuning { time_slice: None, ..Tuning::default() };
+        let run_once = |_| run::<S>(Config::default().procs(1).tuning(tuning.clone()), main);
+        (0..10).for_each(run_once);
+        FRAMES.lock().unwrap().reserve((runtimes * PARKED) as usize);
+        let before = holdings();
+        (0..runtimes).for_each(run_once);
+        let after = holdings();
+        std::array::from_fn(|index| after[index] - before[index])
+    }
+
+    pub fn keeps_only_frames<S: Scheduler>() {
+        let [stacks, page_tables, heap, mappings] = growth_over::<S>(RUNTIMES, program);
+        let heap_each = heap / RUNTIMES;
+        let [stack, tables] = [stacks, page_tables].map(|all| all / RUNTIMES / PARKED);
+        println!(
+            "{stack} + {tables} bytes a goroutine, {heap_each} a runtime, {mappings} mappings"
+        );
+
+        // A debug build has larger frames, and its stacks are too far apart to share page tables.
+        let page = procfs::page_size() as i64;
+        let [most_stack, most_tables] =
+            if cfg!(debug_assertions) { [2 * page, page * 5 / 4] } else { [page * 5 / 4, 640] };
+        assert!(
+            (page / 2..=most_stack).contains(&stack)
+                && tables <= most_tables
+                && heap_each <= 12 * KIB
+        );
+        assert!(mappings <= RUNTIMES / 20);
+    }
+
+    /// The kind of guard is chosen once for a process, so this takes another.
+    pub fn keeps_no_guard<S: Scheduler>() {
+        let output = Command::new(std::env::current_exe().unwrap())
+            .args(["--exact", &format!("{}::abandoned_goroutines_keep_only_their_frames", S::NAME)])
+            .env("GODEBUG", "mprotectguards=1")
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"), "{output:?}");
+    }
+
+    pub fn keeps_no_queued_goroutine<S: Scheduler>() {
+        let [_, _, heap, _] = growth_over::<S>(20, || (0..10_000).for_each(|_| go(|| ())));
+        assert!(heap < 4 * KIB, "{heap} bytes are left");
     }
 }

@@ -30,7 +30,7 @@ pub(crate) use task::Task;
 
 use crate::event::{Event, GId, MId, emit};
 use crate::runtime::Home;
-use switch::{Body, Yielder};
+use switch::{Body, FirstFrame};
 
 /// The right to run one goroutine. Run queues hold these.
 ///
@@ -140,8 +140,8 @@ pub(crate) struct Options {
 #[repr(C, align(64))]
 pub(crate) struct Record {
     body: UnsafeCell<Body>,
-    /// The way back to the scheduler's stack. It lies at the top of the goroutine's own.
-    yielder: Cell<*const Yielder>,
+    /// It lies at the top of the goroutine's stack.
+    first_frame: Cell<*const FirstFrame>,
     pub(crate) status: AtomicCell<Status>,
     /// Whether `options` holds any, which is cheaper to ask than to look.
     has_options: AtomicBool,
@@ -172,7 +172,7 @@ impl Record {
     fn dead(home: Arc<Home>) -> Self {
         Self {
             body: UnsafeCell::new(Body::None),
-            yielder: Cell::new(ptr::null()),
+            first_frame: Cell::new(ptr::null()),
             status: AtomicCell::new(Status::Dead),
             has_options: AtomicBool::new(false),
             thread_locks: Cell::new(0),
@@ -243,7 +243,7 @@ impl Record {
 
     /// An address within a few words of the top of its stack. For the thread that is running it.
     pub(crate) fn stack_top(&self) -> usize {
-        self.yielder.get().addr()
+        self.first_frame.get().addr()
     }
 
     #[inline]

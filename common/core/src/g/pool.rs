@@ -210,11 +210,14 @@ impl Pool {
 }
 
 impl Drop for Pool {
-    /// An abandoned goroutine may still be in the wait queue of a channel that outlives its
-    /// runtime, so its record must stay.
+    /// A goroutine that has run may still be in the wait queue of a channel that outlives its
+    /// runtime, so its record must stay. Records are allocated in batches, and stay in batches.
     fn drop(&mut self) {
         for records in self.records.get_mut().all.drain(..) {
-            if records.iter().any(|record| record.status.load() != Status::Dead) {
+            // SAFETY: a thread that could run a goroutine would keep the pool alive.
+            let with_frames =
+                records.iter().filter(|record| unsafe { record.abandon(&self.stacks) });
+            if with_frames.count() > 0 {
                 records.leak();
             }
         }

@@ -9,6 +9,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::iter;
 use std::mem::{self, ManuallyDrop};
 use std::panic::{self, AssertUnwindSafe, Location};
 use std::ptr::NonNull;
@@ -20,10 +21,18 @@ use crate::Error;
 use crate::m::call::Call;
 use crate::m::context::Context;
 use crate::os::{Nanos, RawSpinLock};
-use crate::stack::Stack;
+use crate::stack::{Stack, StackPool};
 
 type Coroutine = corosensei::Coroutine<(), NonNull<Request>, (), Stack>;
-pub(super) type Yielder = corosensei::Yielder<(), NonNull<Request>>;
+type Yielder = corosensei::Yielder<(), NonNull<Request>>;
+
+/// What a goroutine keeps on its own stack, since its record is full.
+pub(super) struct FirstFrame {
+    /// The way back to the scheduler's stack.
+    yielder: NonNull<Yielder>,
+    /// Where it was at the last switch.
+    stack_pointer: Cell<usize>,
+}
 
 pub(super) enum Body {
     None,
@@ -96,7 +105,8 @@ impl G {
         staging.set(*task);
         let task = staging.as_ptr();
         let coroutine = Coroutine::with_stack(stack, move |yielder, ()| {
-            record.yielder.set(yielder);
+            let frame = FirstFrame { yielder: yielder.into(), stack_pointer: Cell::new(0) };
+            record.first_frame.set(&frame);
             // SAFETY: `revive` set the task and the function together, and this is its only run.
             unsafe { record.function.load().run(task) };
         });
@@ -124,6 +134,39 @@ impl G {
             panic!("the goroutine has no stack");
         };
         ManuallyDrop::into_inner(coroutine).into_stack()
+    }
+}
+
+impl Record {
+    /// Gives back what a goroutine no longer needs once its runtime is gone. It says whether the
+    /// goroutine has frames, which must stay.
+    ///
+    /// # Safety
+    ///
+    /// The goroutine is not running, and never will be.
+    pub(super) unsafe fn abandon(&self, stacks: &StackPool) -> bool {
+        let has_custom_stack = self.options.take().is_some_and(|it| it.stack_size.is_some());
+        // SAFETY: only a thread that runs the goroutine uses its body.
+        let Body::Started(coroutine) = (unsafe { self.body.get().replace(Body::None) }) else {
+            return false;
+        };
+        let mut coroutine = ManuallyDrop::into_inner(coroutine);
+        // The runtime may have ended just as the goroutine was given its stack.
+        let has_frames = coroutine.started() && !coroutine.done();
+        // SAFETY: any frames are not unwound, but neither is their memory ever used again.
+        unsafe { coroutine.force_reset() };
+        let stack = coroutine.into_stack();
+        if has_frames {
+            // SAFETY: the goroutine stored the pointer, to a frame that it has not left.
+            let stack_pointer = unsafe { &*self.first_frame.get() }.stack_pointer.get();
+            // SAFETY: by the caller's promise.
+            unsafe { stack.abandon(stack_pointer) };
+        } else if has_custom_stack {
+            stacks.unmap_custom(stack);
+        } else {
+            stacks.put(iter::once(stack));
+        }
+        has_frames
     }
 }
 
@@ -158,6 +201,23 @@ pub(crate) unsafe fn suspend(record: &Record, status: Status, request: &Request)
     record.status.store(status);
     record.stopped_at.store(Some(Location::caller()));
     // SAFETY: the running goroutine stored the pointer, to a frame below this one.
-    let yielder = unsafe { &*record.yielder.get() };
-    yielder.suspend(NonNull::from(request));
+    let frame = unsafe { &*record.first_frame.get() };
+    frame.stack_pointer.set(stack_pointer());
+    // SAFETY: the yielder lasts as long as the first frame.
+    unsafe { frame.yielder.as_ref() }.suspend(NonNull::from(request));
+}
+
+/// An address at or below all of the caller's variables, or 0 if that cannot be told.
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let address;
+    // Without the option `nostack`, the compiler keeps nothing below the stack pointer.
+    std::cfg_select! {
+        // SAFETY: it only reads a register.
+        target_arch = "x86_64" => { unsafe { std::arch::asm!("mov {}, rsp", out(reg) address) } }
+        // SAFETY: as above.
+        target_arch = "aarch64" => { unsafe { std::arch::asm!("mov {}, sp", out(reg) address) } }
+        _ => { address = 0 }
+    };
+    address
 }

@@ -34,7 +34,7 @@ pub struct Outcome<T> {
 /// Runs `main` as goroutine 1 of a new runtime that `S` schedules.
 ///
 /// As in Go, the end of `main` is the end of the runtime. Other goroutines are abandoned: their
-/// destructors do not run, and their stacks are never freed. One that is computing, or is in a
+/// destructors do not run, and their frames are never freed. One that is computing, or is in a
 /// blocking call, goes on until its next call that may switch.
 ///
 #[doc = crate::safety_contract!()]

@@ -4,11 +4,13 @@
 //! reserves its full size in address space, above a guard page, and takes memory only as it is
 //! touched. Stacks are carved from shared slabs, because the kernel limits a process's mappings.
 
+mod abandoned;
 pub(crate) mod overflow;
 mod pool;
 
 use std::io;
 use std::ops::Range;
+use std::ptr;
 use std::sync::LazyLock;
 
 use corosensei::stack::StackPointer;
@@ -55,6 +57,11 @@ impl Stack {
         let slab = pages::map(stride * count)?;
         let guards: Vec<_> =
             slab.clone().step_by(stride).map(|start| start..start + *PAGE).collect();
+        if *GUARD == Guard::Protection {
+            // Linux joins the pieces of a mapping up again only if it was in use when it was split.
+            // SAFETY: it is the last byte of the fresh slab.
+            unsafe { ptr::with_exposed_provenance_mut::<u8>(slab.end - 1).write_volatile(0) };
+        }
         // SAFETY: the pages are in the fresh slab.
         if let Err(error) = unsafe { GUARD.install(&guards) } {
             // SAFETY: nothing has been carved from it.

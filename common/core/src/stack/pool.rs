@@ -4,6 +4,7 @@ use std::io;
 
 use parking_lot::Mutex;
 
+use super::abandoned::{put_leftovers, take_leftovers};
 use super::{Stack, stack_limit};
 use crate::Error;
 use crate::os::headroom;
@@ -65,7 +66,7 @@ impl StackPool {
         if shelves.cold.is_empty() {
             let slabs = (shelves.mapped / STACKS_PER_EXTRA_SLAB).clamp(1, MOST_SLABS_AT_ONCE);
             drop(guard);
-            let slab = self.map(self.stack_size, (slabs * SLAB_BYTES / self.stack_size).max(1))?;
+            let slab = self.acquire((slabs * SLAB_BYTES / self.stack_size).max(1))?;
             guard = self.shelves.lock();
             guard.cold.extend(slab);
         }
@@ -85,7 +86,9 @@ impl StackPool {
 
     /// A stack of a size other than the usual one. It is never cached.
     pub(crate) fn map_custom(&self, size: usize) -> Result<Stack, Error> {
-        Ok(self.map(size, 1)?.remove(0))
+        let stack = self.map(size, 1)?.remove(0);
+        self.shelves.lock().mapped += 1;
+        Ok(stack)
     }
 
     pub(crate) fn unmap_custom(&self, stack: Stack) {
@@ -93,11 +96,32 @@ impl StackPool {
         self.shelves.lock().mapped -= 1;
     }
 
+    /// Gets exactly `count` more stacks, whatever earlier runtimes have left, so that those cannot
+    /// change the course of a simulation.
+    fn acquire(&self, count: usize) -> Result<Vec<Stack>, Error> {
+        let stacks = match take_leftovers(self.stack_size) {
+            None => self.map(self.stack_size, count),
+            Some(mut leftovers) => {
+                let stacks = self.top_up(&mut leftovers, count);
+                put_leftovers(self.stack_size, leftovers);
+                stacks
+            }
+        }?;
+        self.shelves.lock().mapped += count;
+        Ok(stacks)
+    }
+
+    /// Takes `count` of the `leftovers`, the oldest first, after mapping more if there are too few.
+    fn top_up(&self, leftovers: &mut Vec<Stack>, count: usize) -> Result<Vec<Stack>, Error> {
+        if leftovers.len() < count {
+            leftovers.splice(..0, self.map(self.stack_size, count)?);
+        }
+        Ok(leftovers.split_off(leftovers.len() - count))
+    }
+
     fn map(&self, size: usize, count: usize) -> Result<Vec<Stack>, Error> {
         let slab = headroom::check(size * count).and_then(|()| Stack::slab(size, count));
-        let slab = slab.map_err(|error| self.no_stack(size, &error))?;
-        self.shelves.lock().mapped += count;
-        Ok(slab)
+        slab.map_err(|error| self.no_stack(size, &error))
     }
 
     fn no_stack(&self, size: usize, error: &io::Error) -> Error {
@@ -150,10 +174,18 @@ impl StackPool {
 }
 
 impl Drop for StackPool {
-    /// Stacks of abandoned goroutines never came back, so they stay mapped.
     fn drop(&mut self) {
-        let Shelves { mut warm, cold, .. } = std::mem::take(self.shelves.get_mut());
-        warm.extend(cold);
-        Stack::release(warm, 1);
+        let Shelves { warm: mut free, cold, mapped, .. } = std::mem::take(self.shelves.get_mut());
+        free.extend(cold);
+        let leftovers = take_leftovers(self.stack_size);
+        // The stacks of abandoned goroutines never came back.
+        if leftovers.is_none() && free.len() == mapped {
+            Stack::release(free, 1);
+        } else {
+            let mut kept = Stack::release(free, UNMAP_RUN);
+            kept.extend(leftovers.into_iter().flatten());
+            kept.sort_unstable_by_key(|stack| stack.guard);
+            put_leftovers(self.stack_size, kept);
+        }
     }
 }

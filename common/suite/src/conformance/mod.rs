@@ -14,6 +14,7 @@ mod harness;
 mod hogs;
 mod kit;
 
+mod abandoned;
 mod blocking;
 mod channels;
 mod condvar;
@@ -72,6 +73,7 @@ impl Group {
     pub fn cases(self) -> impl Iterator<Item = &'static Case> {
         let tables: &[&[Case]] = match self {
             Group::Api => &[
+                abandoned::CASES,
                 blocking::CASES,
                 channels::CASES,
                 condvar::CASES,

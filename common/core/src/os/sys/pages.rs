@@ -58,3 +58,13 @@ pub(crate) unsafe fn protect(range: Range<usize>) -> io::Result<()> {
     // SAFETY: the caller owns the pages, so no reference points into them.
     check(unsafe { libc::mprotect(address(&range), range.len(), libc::PROT_NONE) })
 }
+
+/// Undoes [`protect`], which lets the mappings on both sides become one again.
+///
+/// # Safety
+///
+/// The caller owns the pages, and nothing relies on their faulting.
+pub(crate) unsafe fn unprotect(range: Range<usize>) {
+    // SAFETY: by the caller's promise.
+    unsafe { libc::mprotect(address(&range), range.len(), libc::PROT_READ | libc::PROT_WRITE) };
+}
