@@ -60,6 +60,8 @@ pub(crate) mod call {
         }
 
         pub(crate) fn ready(&mut self, g: G) {
+            // The scheduler's queues may run a destructor of the program's, which may want the lock.
+            assert!(!os::holds_a_spin_lock(), "woke a goroutine under a spin lock");
             g.resume();
         }
 

@@ -58,17 +58,27 @@ pub(crate) struct RawSpinLock {
     mutex: OnceCell<Mutex<()>>,
 }
 
+loom::thread_local! {
+    static SPIN_LOCKS_HELD: Cell<usize> = Cell::new(0);
+}
+
+pub(crate) fn holds_a_spin_lock() -> bool {
+    SPIN_LOCKS_HELD.with(Cell::get) > 0
+}
+
 impl RawSpinLock {
     pub(crate) fn lock(&self) {
         // SAFETY: the guard is kept beside the mutex, and is dropped first.
         let mutex = unsafe { &*std::ptr::from_ref(self.mutex.get_or_init(Mutex::default)) };
         self.held.set(Some(mutex.lock().unwrap()));
+        SPIN_LOCKS_HELD.with(|held| held.update(|count| count + 1));
     }
 
     /// # Safety
     ///
     /// The caller holds the lock.
     pub(crate) unsafe fn unlock(this: *const Self) {
+        SPIN_LOCKS_HELD.with(|held| held.update(|count| count - 1));
         // SAFETY: a lock that is held is alive.
         drop(unsafe { &(*this).held }.take().expect("the lock is held"));
     }
