@@ -18,7 +18,7 @@ pub(crate) const STACK_SIZES: RangeInclusive<usize> = 32 << 10..=1 << 30;
 
 /// Unoptimised code gives every temporary a place of its own, so its frames are many times larger.
 /// Optimised code gets less, because a wider spacing of stacks takes more page tables.
-const DEFAULT_STACK_SIZE: usize =
+pub(crate) const DEFAULT_STACK_SIZE: usize =
     if cfg!(any(debug_assertions, unoptimised)) { 4 << 20 } else { 256 << 10 };
 
 /// The settings of one runtime, for `run_with`. A value out of range makes that call fail with

@@ -7,10 +7,14 @@ use parking_lot::Mutex;
 use super::abandoned::{put_leftovers, take_leftovers};
 use super::{Stack, stack_limit};
 use crate::Error;
+use crate::config::DEFAULT_STACK_SIZE;
 use crate::os::headroom;
 
 /// Address space reserved at a time.
 const SLAB_BYTES: usize = 8 << 20;
+
+/// A slab of default stacks fills a cache's batch, even in a debug build, where they are larger.
+const DEFAULT_STACKS_PER_SLAB: usize = 32;
 
 /// Mapping locks every other thread out of the address space, so a program that has many stacks maps
 /// more at a time.
@@ -66,7 +70,7 @@ impl StackPool {
         if shelves.cold.is_empty() {
             let slabs = (shelves.mapped / STACKS_PER_EXTRA_SLAB).clamp(1, MOST_SLABS_AT_ONCE);
             drop(guard);
-            let slab = self.acquire((slabs * SLAB_BYTES / self.stack_size).max(1))?;
+            let slab = self.acquire(self.stacks_in(slabs))?;
             guard = self.shelves.lock();
             guard.cold.extend(slab);
         }
@@ -94,6 +98,13 @@ impl StackPool {
     pub(crate) fn unmap_custom(&self, stack: Stack) {
         Stack::release(vec![stack], 1);
         self.shelves.lock().mapped -= 1;
+    }
+
+    fn stacks_in(&self, slabs: usize) -> usize {
+        match self.stack_size {
+            DEFAULT_STACK_SIZE => slabs * DEFAULT_STACKS_PER_SLAB,
+            size => (slabs * SLAB_BYTES / size).max(1),
+        }
     }
 
     /// Gets exactly `count` more stacks, whatever earlier runtimes have left, so that those cannot

@@ -98,6 +98,8 @@ fn assert_names_ulimit_v(launcher: Launcher, host: fn(&Rig)) {
 fn out_of_address_space_for_stacks(launcher: Launcher) {
     assert_names_ulimit_v(launcher, |rig| {
         limit_address_space();
+        // With a debug build's default, not even the first slab would fit.
+        let rig = rig.with(|config| config.stack_size(256 << 10));
         rig.error_of(|| (0..1000).for_each(|_| park(100))).exit()
     });
 }
