@@ -19,6 +19,7 @@
 
 #![deny(unsafe_code)]
 
+mod for_stage4;
 mod m;
 mod p;
 mod resize;
@@ -38,4 +39,4 @@ pub mod parts {
 /// This crate's source, for traces to show.
 #[doc(hidden)]
 pub const SOURCES: &[gmp_core::trace::Source] =
-    gmp_core::sources!["m.rs", "p.rs", "resize.rs", "sched.rs", "schedule.rs"];
+    gmp_core::sources!["for_stage4.rs", "m.rs", "p.rs", "resize.rs", "sched.rs", "schedule.rs"];

@@ -23,6 +23,14 @@ pub struct Handoff {
     locked_g: Option<G>,
 }
 
+impl Handoff {
+    #[track_caller]
+    fn bound_to(self, m: MId) -> Self {
+        self.p.bind(m);
+        self
+    }
+}
+
 impl Local {
     /// The P of an M that is known to have one.
     #[inline]
@@ -67,19 +75,17 @@ impl<S: WithPs> Locked<'_, S> {
     #[track_caller]
     fn start(mut self, m: Option<MId>, p: P, spinning: bool, locked_g: Option<G>) {
         self.mark_active();
-        let runtime = &self.sched.runtime;
+        let (sched, runtime) = (self.sched, &self.sched.runtime);
         // Waking a thread takes microseconds and creating one far longer, so neither holds the lock.
         drop(self);
-        let handoff = |m| {
-            p.bind(m);
-            Handoff { p, spinning, locked_g }
-        };
-        match m.map(|m| runtime.m(m)) {
-            Some(m) => {
-                m.post(handoff(m.id()));
-                m.wake();
-            }
-            None => runtime.newm(Local::default(), handoff),
+        let handoff = Handoff { p, spinning, locked_g };
+        if let Some(m) = m.map(|m| runtime.m(m)) {
+            m.post(handoff.bound_to(m.id()));
+            m.wake();
+        } else if let Some(m) = runtime.allocm() {
+            m.start(Local::default(), |m| handoff.bound_to(m));
+        } else {
+            sched.lock().wait_for_thread(handoff.p, spinning);
         }
     }
 

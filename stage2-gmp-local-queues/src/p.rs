@@ -52,6 +52,15 @@ pub enum Next {
     Inherited(G),
 }
 
+impl Next {
+    /// The goroutine, whoever's time it runs on.
+    #[inline]
+    pub fn g(&mut self) -> &mut G {
+        let (Self::Fresh(g) | Self::Inherited(g)) = self;
+        g
+    }
+}
+
 impl PStatus {
     /// How many time slices have begun on this P.
     #[inline]

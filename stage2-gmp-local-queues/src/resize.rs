@@ -73,13 +73,14 @@ impl<S: WithPs> Locked<'_, S> {
     /// Adds or removes Ps. All of them are idle.
     pub(crate) fn procresize(&mut self, procs: usize) {
         let sched = self.sched;
-        let state = &mut *self.state;
+        let state = &mut self.state;
         let mut ps = std::mem::take(&mut state.idle_ps);
         ps.sort_unstable_by_key(|p| p.id());
 
         // The goroutines of a removed P have waited longest, so they go to the head of the queue.
         for mut p in ps.split_off(procs.min(ps.len())).into_iter().rev() {
-            let orphans = p.drain();
+            // A queue that shrinks may run the program's destructors, as one that grows may.
+            let orphans = state.unlocked(|| p.drain());
             emit!(Event::RemoveP(p.id(), Batch::of(&orphans)));
             orphans.into_iter().rev().for_each(|g| state.runq.push_front(g));
             p.cache.flush_stacks();

@@ -30,6 +30,8 @@ pub struct Sched<S: WithPs> {
     pub(crate) gomaxprocs: AtomicUsize,
     /// Go's `gcwaiting`.
     pub(crate) stopping: AtomicBool,
+    /// Whether any P is waiting for a thread.
+    pub(crate) short_of_threads: AtomicBool,
     npidle: CachePadded<AtomicUsize>,
     global: Global,
 }
@@ -54,6 +56,10 @@ pub(crate) struct State {
     /// Ps that a resize has removed, kept for the next that adds some. The lowest is last.
     pub(crate) removed_ps: Vec<P>,
     pub(crate) resize: Option<Resize>,
+    /// How many goroutines have left the global queue for a local one, and are not there yet.
+    refilling: usize,
+    /// Ps for which no thread could be had, and whether each was to spin.
+    pub(crate) threadless_ps: Vec<(P, bool)>,
 }
 
 impl<S: WithPs> Sched<S> {
@@ -64,6 +70,7 @@ impl<S: WithPs> Sched<S> {
             allp: boxcar::Vec::new(),
             gomaxprocs: AtomicUsize::new(0),
             stopping: AtomicBool::new(false),
+            short_of_threads: AtomicBool::new(false),
             npidle: CachePadded::default(),
             global: Global::default(),
         };
@@ -162,13 +169,30 @@ impl<S: WithPs> Locked<'_, S> {
         let count = share.min(len).min(self.sched.tuning().local_queue_size / 2);
         emit!(Event::Refill(p.id(), Batch::of(self.state.runq.range(..count))));
         let first = self.state.runq.pop_front();
-        p.refill(self.state.runq.drain(..count - 1));
+        self.move_to_local(count - 1, p);
         self.publish_runq_len();
         first
     }
 
+    /// Moves `count` goroutines from the head of the global queue to that of `p`, which is empty.
+    ///
+    /// When a crossbeam queue grows, it may run destructors that the program has left with
+    /// crossbeam, and those may need this lock. So a large batch is moved without it.
+    fn move_to_local(&mut self, count: usize, p: &mut P) {
+        /// A crossbeam queue always has room for this many.
+        const FITS: usize = 64;
+        if count <= FITS {
+            return p.refill(self.state.runq.drain(..count));
+        }
+        let batch = Vec::from_iter(self.state.runq.drain(..count));
+        // They still count as global work, so that no spinner gives up while it cannot see them.
+        self.state.refilling += count;
+        self.state.unlocked(|| p.refill(batch));
+        self.state.refilling -= count;
+    }
+
     pub(crate) fn publish_runq_len(&self) {
-        self.sched.global.runq_len.store(self.state.runq.len(), Relaxed);
+        self.sched.global.runq_len.store(self.state.runq.len() + self.state.refilling, Relaxed);
     }
 
     /// Takes an idle P, unless the world is stopping.

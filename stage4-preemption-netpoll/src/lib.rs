@@ -8,6 +8,7 @@
 //! | `sysmon.rs` | A thread with no P, which watches those that have one |
 //! | `retake.rs` | Takes the P from a goroutine that has run for 10 ms, or is blocked |
 //! | `preempt.rs` | Stops a goroutine that will not yield, with a signal, and lets it go on later |
+//! | `shortage.rs` | Holds goroutines back while those that were stopped have used the threads up |
 //! | `netpoll.rs` | One epoll instance, in which one M waits on behalf of all sockets |
 //! | `timers.rs` | A queue of timers for each P, which the scheduling loop runs |
 //!
@@ -33,6 +34,7 @@ mod netpoll;
 mod preempt;
 mod retake;
 mod schedule;
+mod shortage;
 mod sysmon;
 mod timers;
 mod wait;
@@ -51,6 +53,7 @@ pub const SOURCES: &[gmp_core::trace::Source] = gmp_core::sources![
     "preempt.rs",
     "retake.rs",
     "schedule.rs",
+    "shortage.rs",
     "sysmon.rs",
     "timers.rs",
     "wait.rs"

@@ -22,10 +22,6 @@ const UNDECLARED_GRACE: Duration = Duration::from_millis(1);
 /// How long a goroutine that makes calls into the runtime has to yield, once asked.
 const YIELD_GRACE: Duration = Duration::from_micros(50);
 
-/// This many blocked goroutines suggest a lock whose holder is suspended. The valve frees it only as
-/// far as its next call into the runtime, and everyone queued before it would take a thread.
-const PILE_UP: usize = 8;
-
 /// A value, and when sysmon first saw it.
 #[derive(Default)]
 struct Seen<T> {
@@ -51,16 +47,9 @@ struct Notes {
     activity: Seen<(MId, Activity)>,
 }
 
-/// An M that lost its P while blocked, and will not notice when it wakes.
-struct Stray {
-    m: MId,
-    cpu_time: Duration,
-}
-
 pub(crate) struct Retaker<'a> {
     stage: &'a Stage4,
     notes: Vec<Notes>,
-    strays: Vec<Stray>,
 }
 
 /// What sysmon makes of one P.
@@ -76,7 +65,7 @@ enum Verdict {
 
 impl<'a> Retaker<'a> {
     pub(crate) fn new(stage: &'a Stage4) -> Self {
-        Self { stage, notes: Vec::new(), strays: Vec::new() }
+        Self { stage, notes: Vec::new() }
     }
 
     /// Looks at every P, and says whether it took any from a blocked M.
@@ -100,16 +89,15 @@ impl<'a> Retaker<'a> {
                     if makes_calls {
                         asked.push((p, p.schedtick(), m));
                     } else {
-                        self.force(p, p.schedtick(), m, now);
+                        force(p, p.schedtick(), m);
                     }
                 }
             }
         }
         if !asked.is_empty() {
             os::sleep(YIELD_GRACE);
-            asked.into_iter().for_each(|(p, tick, m)| self.force(p, tick, m, now));
+            asked.into_iter().for_each(|(p, tick, m)| force(p, tick, m));
         }
-        self.catch_strays();
         retook
     }
 
@@ -153,74 +141,31 @@ impl<'a> Retaker<'a> {
     }
 
     /// Takes P from an M that is blocked, unless that has come back meanwhile.
-    fn take_p(&mut self, id: PId, m: &MHandle<Stage4>, activity: Activity) -> bool {
+    fn take_p(&self, id: PId, m: &MHandle<Stage4>, activity: Activity) -> bool {
         let Some(mut seized) = m.seize().filter(|seized| seized.activity() == activity) else {
             return false;
         };
-        let Some(p) = seized.p.take_if(|p| p.id() == id) else {
+        let undeclared = activity.mode() == Mode::User;
+        if seized.p.as_ref().is_none_or(|p| p.id() != id)
+            || undeclared && !seized.keep_thread(|| self.stage.idle_threads())
+        {
             return false;
-        };
+        }
+        let p = seized.release_p();
         emit!(Event::Retake(id));
-        if activity.mode() == Mode::User {
-            seized.recall();
-            self.strays.push(Stray { m: m.id(), cpu_time: m.cpu_time() });
-            // What it is waiting for may be a lock that a suspended goroutine holds.
-            self.stage.sched.runtime.open_valve();
-        }
         drop(seized);
-        if activity.mode() == Mode::User && self.strays.len() >= PILE_UP {
-            self.stage.handoffp_to_suspended(p);
-        } else {
-            self.stage.handoffp(p);
+        if undeclared {
+            // It will not notice that its P has gone, so it is to stop if it wakes and computes.
+            m.stop();
         }
+        self.stage.handoffp(p);
         true
     }
+}
 
-    /// Stops the goroutine on `m`, if it is still in the time slice that it was asked to end.
-    fn force(&self, p: &PStatus, tick: u32, m: &MHandle<Stage4>, now: Nanos) {
-        let unanswered = || m.preempt_requested() && p.schedtick() == tick && p.m() == Some(m.id());
-        if !unanswered() {
-            return;
-        }
-        m.insist();
-        // A signal would interrupt a call that is waiting in the kernel. That is for `take_p`.
-        // Asking is slow, and after a long enough silence `judge` has just done so.
-        let seen_running = now - self.notes[p.id.0].activity.since >= UNDECLARED_GRACE;
-        if self.stage.sched.tuning().async_preempt
-            && (seen_running || !m.is_blocked())
-            && let Some(seized) = m.seize()
-            && seized.activity().mode() == Mode::User
-            && unanswered()
-        {
-            self.stage.suspend(seized);
-        }
-    }
-
-    /// A stray that has woken is computing without a P, so it is stopped until it gets one.
-    fn catch_strays(&mut self) {
-        let stage = self.stage;
-        self.strays.retain_mut(|stray| {
-            let m = stage.sched.runtime.m(stray.m);
-            let has_run = std::mem::replace(&mut stray.cpu_time, m.cpu_time()) != stray.cpu_time;
-            if !has_run || m.activity().mode() == Mode::User && m.is_blocked() {
-                return true;
-            }
-            match m.seize() {
-                Some(seized) if seized.p.is_some() || seized.activity().mode() != Mode::User => {
-                    false
-                }
-                Some(seized) if stage.sched.tuning().async_preempt => {
-                    stage.suspend(seized);
-                    true
-                }
-                _ => {
-                    let asleep = m.activity().mode() == Mode::Asleep;
-                    if !asleep {
-                        m.insist();
-                    }
-                    !asleep
-                }
-            }
-        });
+/// Has the goroutine on `m` stop, if it is still in the time slice that it was asked to end.
+fn force(p: &PStatus, tick: u32, m: &MHandle<Stage4>) {
+    if m.preempt_requested() && p.schedtick() == tick && p.m() == Some(m.id()) {
+        m.stop();
     }
 }

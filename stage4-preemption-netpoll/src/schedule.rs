@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use gmp_core::os::Nanos;
 use gmp_core::scheduler::{
-    AfterSyscall, Cache, Ended, G, M, Registration, Runtime, Scheduler, Seized, Snapshot, Source,
-    Switch, Timers,
+    AfterSyscall, Cache, Ended, G, M, Registration, Runtime, Scheduler, Snapshot, Source, Switch,
+    Timers,
 };
 use stage2_gmp_local_queues::parts::{Handoff, Local, Next, P, Sched};
 use stage3_work_stealing::parts::{Spinners, Stage3, victims};
@@ -46,11 +46,15 @@ impl Scheduler for Stage4 {
         m.accept(first);
         loop {
             let g = if m.is_locked() {
+                m.clear_preempt();
                 let g = self.sched.stoplockedm(m, |p| self.handoffp(p))?;
                 m.clear_preempt();
                 g
             } else {
                 let next = self.find_runnable(m)?;
+                let Some(next) = self.within_thread_limit(next) else {
+                    continue;
+                };
                 self.spinners.resetspinning(m, &self.sched);
                 self.leave_timers_watched(m);
                 let Some(g) = self.within_time_slice(m, next) else {
@@ -126,7 +130,8 @@ impl Scheduler for Stage4 {
     fn snapshot(&self) -> Snapshot {
         let sched = self.sched.lock();
         let snapshot = self.spinners.snapshot(&sched);
-        Snapshot { asleep: snapshot.asleep && !self.expects_wakeup(), ..snapshot }
+        let will_wake = self.expects_wakeup() || self.sched.runtime.budget().holds_back();
+        Snapshot { asleep: snapshot.asleep && !will_wake, ..snapshot }
     }
 
     fn can_spin(&self, m: &Local) -> bool {
@@ -152,10 +157,6 @@ impl Scheduler for Stage4 {
 
     fn register(&self, socket: BorrowedFd<'_>) -> Option<io::Result<Box<dyn Registration>>> {
         self.sched.tuning().netpoll.then(|| self.netpoller.open(socket))
-    }
-
-    fn preempt(&self, m: Seized<'_, Self>) {
-        self.suspend(m);
     }
 }
 

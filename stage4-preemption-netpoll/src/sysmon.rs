@@ -5,12 +5,13 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-use gmp_core::os::{Nanos, nanotime};
+use gmp_core::os::{self, Nanos, nanotime};
 use gmp_core::scheduler::Ended;
 use stage2_gmp_local_queues::parts::Sched;
 
 use crate::retake::Retaker;
 use crate::schedule::Stage4;
+use crate::shortage::Shortage;
 
 /// Go's pace: 20 µs between rounds, doubling after 50 that take no P, up to 10 ms.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(20);
@@ -22,23 +23,30 @@ const NETPOLL_PERIOD: Duration = Duration::from_millis(10);
 
 /// The life of the thread.
 pub(crate) fn run(stage: &Stage4) -> Result<Infallible, Ended> {
+    let runtime = &stage.sched.runtime;
     let mut pace = Pace::new(stage.sched.tuning().time_slice);
     let mut retaker = Retaker::new(stage);
+    let mut shortage = Shortage::new(stage);
     let mut scavenger = Scavenger::default();
     let mut next_netpoll = Nanos::default();
     let mut now = nanotime();
     loop {
         let next_round = (now + pace.next_sleep()).max(nanotime() + SHORTEST_SLEEP);
-        stage.sched.runtime.sleep_sysmon(next_round)?;
+        runtime.sleep_sysmon(next_round)?;
 
         now = nanotime();
+        for m in runtime.take_stopped() {
+            stage.suspend(m, &mut shortage);
+            pace.make_up_for(os::signal_delay());
+        }
         if next_netpoll <= now {
             next_netpoll = now + NETPOLL_PERIOD;
             if !stage.netpoller.was_polled() {
                 stage.injectglist(stage.netpoller.poll().into_iter(), None);
             }
+            runtime.repeat_signals();
         }
-        if retaker.retake(now)
+        if retaker.retake(now) | shortage.relieve(now)
             || stage.doze.hurried.swap(false, Relaxed)
             || stage.sched.is_stopping()
         {
@@ -61,6 +69,8 @@ struct Pace {
     quiet_rounds: u32,
     sleep: Duration,
     longest: Duration,
+    /// By how much the next sleep is cut short.
+    arrears: Duration,
 }
 
 impl Pace {
@@ -70,6 +80,7 @@ impl Pace {
             quiet_rounds: 0,
             sleep: SHORTEST_SLEEP,
             longest: time_slice.unwrap_or(LONGEST_SLEEP).clamp(SHORTEST_SLEEP, LONGEST_SLEEP),
+            arrears: Duration::ZERO,
         }
     }
 
@@ -78,7 +89,13 @@ impl Pace {
         if self.quiet_rounds > QUIET_ROUNDS {
             self.sleep = self.longest.min(self.sleep * 2);
         }
-        self.sleep
+        self.sleep.saturating_sub(std::mem::take(&mut self.arrears))
+    }
+
+    /// A signal arrives up to `delay` late. So that this does not lengthen the time slices of loops
+    /// that take turns, the round after it comes as much earlier.
+    fn make_up_for(&mut self, delay: Duration) {
+        self.arrears = delay;
     }
 
     fn reset(&mut self) {
@@ -104,6 +121,7 @@ impl Doze {
         let idle = all_idle()
             && !self.dozing.swap(true, SeqCst)
             && all_idle()
+            && !stage.sched.runtime.budget().holds_back()
             && !stage.timers.has_orphans(stage.sched.gomaxprocs());
         if idle {
             self.drowsy.store(true, Relaxed);

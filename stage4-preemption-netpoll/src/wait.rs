@@ -10,7 +10,8 @@ impl Stage4 {
     /// Waits until `m` has a P again. It may also return a goroutine to run.
     #[cold]
     pub(crate) fn wait_for_work(&self, m: &mut M<Self>) -> Result<Option<G>, Ended> {
-        if self.expects_wakeup() && !self.sched.is_stopping() {
+        m.clear_preempt();
+        if self.expects_wakeup() && !self.sched.is_stopping() && !self.sched.is_short_of_threads() {
             if let Some(turn) = self.netpoller.take_turn() {
                 // Both are read after taking the turn, so that any later change interrupts us.
                 m.check_ended()?;

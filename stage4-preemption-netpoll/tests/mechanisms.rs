@@ -23,11 +23,41 @@ fn short_slices(procs: usize) -> Config {
     self::procs(procs).tuning(Tuning { time_slice: Some(MS), ..Tuning::default() })
 }
 
+/// No try succeeds, and nothing is made or dropped in the loop, so only a failing try can stop it.
 #[test]
-fn without_signals_a_loop_that_calls_the_runtime_still_stops() {
+fn without_signals_a_loop_that_polls_still_stops() {
     let config = procs(1).tuning(Tuning { async_preempt: false, ..Tuning::default() });
-    let counted = outcome_of(config, || hogs(1, || _ = never::<()>().try_recv(), || ()));
-    assert!(counted.stats.preemptions >= 1);
+    let counted = outcome_of(config, || {
+        let (tx, rx) = chan::<()>(0);
+        let (theirs, lock) = (rx.clone(), Arc::new(sync::Mutex::new(())));
+        let (_held, taken) = (lock.lock(), lock.clone());
+        hogs(1, move || assert!(theirs.try_recv().is_err()), || ());
+        hogs(1, move || assert!(tx.try_send(()).is_err()), || ());
+        hogs(1, move || assert!(taken.try_lock().is_none()), || ());
+    });
+    assert!(counted.stats.preemptions >= 3);
+}
+
+#[test]
+fn a_simulation_advances_while_a_goroutine_polls() {
+    let received = outcome_of(short_slices(1).simulate(0), || {
+        let (tx, rx) = chan(1);
+        go(move || tx.send(7).unwrap());
+        std::iter::repeat_with(|| rx.try_recv()).find_map(Result::ok)
+    });
+    assert_eq!(received.value, Some(7));
+}
+
+/// Each job is far shorter than the runtime's patience, but all of them together are far longer.
+#[test]
+fn a_favourite_ends_long_jobs_that_would_outlast_patience_by_turns() {
+    let config = procs(1).max_threads(60).simulate(0);
+    let counted = outcome_of(config, || {
+        let group = WaitGroup::new();
+        (0..80).for_each(|_| group.go(|| work(3000 * MS)));
+        group.wait();
+    });
+    assert_eq!((counted.stats.goroutines_ended, counted.stats.threads <= 60), (81, true));
 }
 
 #[test]
@@ -145,7 +175,7 @@ fn a_goroutine_that_computes_after_losing_its_p_is_stopped() {
         let stop = Arc::new(AtomicBool::new(false));
         let (wake, woken) = mpsc::channel();
         let stopped = stop.clone();
-        let stray = spawn(move || {
+        let computer = spawn(move || {
             woken.recv().unwrap();
             while !stopped.load(SeqCst) {}
         });
@@ -155,7 +185,7 @@ fn a_goroutine_that_computes_after_losing_its_p_is_stopped() {
         wake.send(()).unwrap();
         await_preemptions(3);
         stop.store(true, SeqCst);
-        stray.join().unwrap();
+        computer.join().unwrap();
     });
 }
 

@@ -58,7 +58,7 @@ fn a_deadlock_is_found_although_sysmon_held_a_p_when_the_last_m_slept() {
 }
 
 #[test]
-fn suspending_a_goroutine_that_has_no_p_resumes_no_other() {
+fn a_goroutine_that_has_no_p_can_be_suspended_when_threads_are_short() {
     static STARTED: AtomicUsize = AtomicUsize::new(0);
     static STOP: AtomicBool = AtomicBool::new(false);
     let hog = || {
@@ -69,7 +69,6 @@ fn suspending_a_goroutine_that_has_no_p_resumes_no_other() {
         // This needs a P.
         yield_now();
     };
-    // Sysmon, the valve and three goroutines hold half of the limit, so threads are short.
     let config = Config::default().procs(1).max_threads(10);
     let tuning = Tuning { time_slice: Some(MS), ..Tuning::default() };
     let outcome = outcome_of(config.tuning(tuning), move || {

@@ -46,6 +46,8 @@ pub enum Actor {
     Timers,
     /// The thread that keeps preemption by signal from causing a deadlock.
     Valve,
+    /// The thread that starts others, once a goroutine has been locked to its own.
+    Template,
     /// The caller of `run`, or any other thread that is no part of the scheduler.
     Outside,
 }

@@ -36,6 +36,7 @@ pub mod net;
 mod oneshot;
 #[allow(unsafe_code, reason = "system calls, signals and the spin lock")]
 pub mod os;
+mod preempt;
 mod proc;
 mod runtime;
 pub mod scheduler;

@@ -8,9 +8,9 @@ use crate::config::in_range;
 use crate::event::Actor;
 use crate::g::switch::Request;
 use crate::m::call::Call;
-use crate::m::{context, gate};
+use crate::m::context::{self, Context};
 use crate::os::{sim, sys};
-use crate::{MAX_PROCS, Stats};
+use crate::{MAX_PROCS, Stats, preempt};
 
 /// Lets others run. The goroutine goes to the tail of the global queue. *May switch.*
 ///
@@ -94,9 +94,11 @@ pub fn work(duration: Duration) {
 }
 
 fn simulate_work(mut left: Duration) {
+    // A simulated signal arrives where the thread computes, and one may be waiting already.
+    preempt::on_signal(false);
     while let Some(sim) = sim::player().filter(|_| !left.is_zero()) {
         left = sim.compute(left);
-        gate::on_signal();
+        preempt::on_signal(false);
     }
     if sim::player().is_none() {
         // The simulation is over. A real run would leave this goroutine computing, perhaps for
@@ -203,7 +205,9 @@ pub fn stats() -> Stats {
 /// Ties the goroutine to its thread until the guard is dropped: it runs on no other, and no other
 /// goroutine runs there. Calls nest.
 ///
-/// Each switch then costs two thread wake-ups, but thread-bound state is safe to keep.
+/// Each switch then costs two thread wake-ups, but thread-bound state is safe to keep. No other
+/// thread inherits a change that it makes to this one. If it ends with the guard still alive, as
+/// after `mem::forget`, the thread ends too.
 ///
 /// ```
 /// # use stage1_gm_global_lock::{lock_os_thread, run, time};
@@ -223,7 +227,8 @@ pub fn stats() -> Stats {
 #[inline]
 #[track_caller]
 pub fn lock_os_thread() -> OsThreadGuard {
-    let thread = &context::of_goroutine("lock a goroutine to its thread").thread;
+    let Context { shared, thread, .. } = context::of_goroutine("lock a goroutine to its thread");
+    shared.ensure_template();
     if let (Some(g), Actor::M(m)) = (thread.goroutine(), thread.actor) {
         g.lock_to(m);
     }
@@ -244,6 +249,8 @@ pub fn lock_os_thread() -> OsThreadGuard {
 pub struct OsThreadGuard(PhantomData<*const ()>);
 
 impl Drop for OsThreadGuard {
+    /// No other goroutine ever runs on this thread while the guard lives, so the one that is running
+    /// is the one that took it.
     #[inline]
     fn drop(&mut self) {
         if let Some(g) = context::current().and_then(|context| context.thread.goroutine()) {

@@ -11,9 +11,10 @@ use std::sync::Arc;
 pub use crate::event::{Actor, Batch, Entry, Event, GId, MId, PId, Queue, emit};
 pub use crate::g::{Cache, G, GSlot, GSlotStealer, Sighting, WaitReason};
 pub use crate::m::gate::{Activity, Mode};
-pub use crate::m::{M, MHandle, Seized, Switch};
+pub use crate::m::{M, MHandle, Switch};
 pub use crate::net::polldesc::{Interest, PollDesc, Registration};
-pub use crate::runtime::{Runtime, Snapshot, run_with};
+pub use crate::preempt::{Budget, Patience, Seized};
+pub use crate::runtime::{NewM, Runtime, Snapshot, run_with};
 pub use crate::time::queue::Timers;
 pub use crate::trace::Source;
 
@@ -104,9 +105,6 @@ pub trait Scheduler: Send + Sync + Sized + 'static {
     fn register(&self, _socket: BorrowedFd<'_>) -> Option<io::Result<Box<dyn Registration>>> {
         None
     }
-
-    /// Stops the goroutine of an M on which [`MHandle::insist`] was called.
-    fn preempt(&self, _m: Seized<'_, Self>) {}
 }
 
 /// Makes a crate a runtime: re-exports the API, and adds `run` and `run_with` for a [`Scheduler`].

@@ -32,7 +32,8 @@ macro_rules! counters {
         #[non_exhaustive]
         pub struct Stats {
             $($(#[$doc])* pub $field: u64,)*
-            /// The runtime's threads. None ends before the runtime does, so this is also the peak.
+            /// The runtime's threads. None ends before the runtime does, unless a goroutine ends while
+            /// locked to it, so this is also the peak.
             pub threads: u64,
             /// Stacks that goroutines are on now.
             pub stacks_in_use: u64,

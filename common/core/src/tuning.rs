@@ -49,6 +49,9 @@ pub struct Tuning {
     pub inherit_time: bool,
     /// Whether a goroutine that ignores the request to yield is stopped by a signal. Stage 4.
     pub async_preempt: bool,
+    /// For how long goroutines may wait for threads that endless loops keep, before that ends the
+    /// runtime: 30 s. Go has no such wait. Stage 4.
+    pub thread_patience: Duration,
     /// Whether a goroutine waits for a socket in the poller, and not on a thread. Stage 4.
     pub netpoll: bool,
     /// Stack memory that lies unused for this long goes back to the system: 1 s. Stage 4.
@@ -78,6 +81,7 @@ impl Default for Tuning {
             time_slice: Some(Duration::from_millis(10)),
             inherit_time: true,
             async_preempt: true,
+            thread_patience: Duration::from_secs(30),
             netpoll: true,
             scavenge_period: Duration::from_secs(1),
         }

@@ -43,7 +43,7 @@ impl Wakeup {
     #[track_caller]
     pub(crate) fn into_goroutine(self) -> G {
         match self {
-            Self::Goroutine(g) => g.awoken(),
+            Self::Goroutine(g) => g.due(),
             Self::Thread(_) => unreachable!("threads wait for time and for sockets by themselves"),
         }
     }

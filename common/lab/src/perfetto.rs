@@ -207,7 +207,7 @@ impl Track {
             Track::Thread(Actor::Outside) => (THREADS, 3),
             Track::Thread(Actor::Timers) => (THREADS, 4),
             Track::Thread(Actor::Sysmon) => (THREADS, 5),
-            Track::Thread(Actor::Valve) => (THREADS, 6),
+            Track::Thread(Actor::Valve | Actor::Template) => (THREADS, 6),
             Track::P(PId(p)) => (PS, p.saturating_add(1_000)),
             Track::Thread(Actor::M(MId(m))) => (THREADS, m.saturating_add(10_000)),
         };

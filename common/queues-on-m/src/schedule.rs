@@ -143,13 +143,16 @@ impl<const TIDY: bool> QueuesOnM<TIDY> {
 
     /// Takes a fair share of the global queue, but no more than a P would.
     fn refill(&self, m: &mut M<Self>) -> Option<G> {
-        let runq = &mut self.shared.lock().runq;
+        let mut state = self.shared.lock();
+        let runq = &mut state.runq;
         let most = self.runtime.tuning().local_queue_size / 2;
         let share = runq.len().div_ceil(self.runtime.gomaxprocs()).min(most);
         if share > 0 {
             emit!(Event::Refill(m.queue.name, Batch::of(runq.range(..share))));
         }
-        let mut batch = runq.drain(..share);
+        let mut batch = Vec::from_iter(runq.drain(..share)).into_iter();
+        // A queue that grows may run destructors that the program has left with crossbeam.
+        drop(state);
         let first = batch.next();
         m.queue.extend(batch);
         first

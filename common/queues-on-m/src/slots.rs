@@ -99,14 +99,14 @@ impl<const TIDY: bool> QueuesOnM<TIDY> {
     }
 
     /// The two forms part here. Stage 3 would hand its P on, with all that is in it.
-    fn release_slot(&self, state: &mut State, m: &mut M<Self>) {
+    fn release_slot(&self, state: &mut MutexGuard<'_, State>, m: &mut M<Self>) {
         if !mem::take(&mut m.has_slot) {
             return;
         }
         if TIDY {
-            while let Some(g) = m.queue.pop() {
-                state.push(g);
-            }
+            // A queue that shrinks may run destructors that the program has left with crossbeam.
+            let queued = state.unlocked(|| Vec::from_iter(std::iter::from_fn(|| m.queue.pop())));
+            queued.into_iter().for_each(|g| state.push(g));
             m.cache.flush_stacks();
         } else if m.queue.has_work() {
             state.stranded.insert(m.id());

@@ -170,6 +170,7 @@ impl<T> Sender<T> {
     #[inline]
     pub fn try_send(&self, value: T) -> Result<(), TrySendError<T>> {
         if self.channel().summary.send_would_block(self.capacity()) {
+            Call::pass_through();
             return Err(TrySendError::Full(value));
         }
         if const { is_large::<T>() } {
@@ -241,6 +242,7 @@ impl<T> Receiver<T> {
     #[inline]
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
         if self.channel().summary.receive_would_block() {
+            Call::pass_through();
             return Err(TryRecvError::Empty);
         }
         if const { is_large::<T>() } {
@@ -306,6 +308,7 @@ macro_rules! either_end {
             /// How many values are in the buffer. Waiting senders do not count.
             #[doc(alias = "chanlen")]
             pub fn len(&self) -> usize {
+                Call::pass_through();
                 self.channel().summary.len()
             }
 

@@ -16,7 +16,7 @@ use std::panic::Location;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 use crossbeam_utils::atomic::AtomicCell;
 
@@ -60,7 +60,7 @@ impl G {
     }
 
     /// Whether this stands for a goroutine that was stopped by a signal, and is still on its
-    /// thread. It cannot be executed; see [`Runtime::resume`](crate::scheduler::Runtime::resume).
+    /// thread. It cannot be executed; see [`Runtime::redeem`](crate::scheduler::Runtime::redeem).
     #[inline]
     pub fn is_suspended(&self) -> bool {
         self.record().status.load() == Status::StandIn
@@ -99,6 +99,19 @@ impl G {
         self.runnable()
     }
 
+    /// The same, for a timer or the poller.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn due(self) -> Self {
+        self.record().mark(WAS_DUE);
+        self.awoken()
+    }
+
+    /// Whether a timer or the poller has ever woken it.
+    pub(crate) fn was_due(&self) -> bool {
+        self.record().has(WAS_DUE)
+    }
+
     /// The same, for a caller who knows that nobody listens.
     #[inline]
     pub(crate) fn runnable(self) -> Self {
@@ -133,6 +146,11 @@ pub(crate) struct Options {
     pub(crate) stack_size: Option<usize>,
 }
 
+/// A record's mark that says that `options` holds some, which is cheaper to ask than to look.
+const HAS_OPTIONS: u8 = 1;
+/// See [`G::was_due`].
+const WAS_DUE: u8 = 1 << 1;
+
 /// Go's `g`. Records are reused, and are aligned so that no two share a cache line.
 ///
 /// The cells belong to whoever holds the `G` or is running the goroutine. The atomics are for
@@ -143,8 +161,7 @@ pub(crate) struct Record {
     /// It lies at the top of the goroutine's stack.
     first_frame: Cell<*const FirstFrame>,
     pub(crate) status: AtomicCell<Status>,
-    /// Whether `options` holds any, which is cheaper to ask than to look.
-    has_options: AtomicBool,
+    marks: AtomicU8,
     /// How many guards from `lock_os_thread` are alive.
     thread_locks: Cell<u16>,
     /// One more than the number of the M that it is locked to, or 0.
@@ -174,7 +191,7 @@ impl Record {
             body: UnsafeCell::new(Body::None),
             first_frame: Cell::new(ptr::null()),
             status: AtomicCell::new(Status::Dead),
-            has_options: AtomicBool::new(false),
+            marks: AtomicU8::new(0),
             thread_locks: Cell::new(0),
             locked_m: AtomicU32::new(0),
             home,
@@ -195,10 +212,22 @@ impl Record {
         self.stopped_at.store(None);
         self.thread_locks.set(0);
         self.set_locked_m(None);
-        if self.has_options.load(Relaxed) {
-            self.has_options.store(false, Relaxed);
+        let had_options = self.has(HAS_OPTIONS);
+        self.marks.store(0, Relaxed);
+        if had_options {
             self.options.take();
         }
+    }
+
+    #[inline]
+    fn has(&self, mark: u8) -> bool {
+        self.marks.load(Relaxed) & mark != 0
+    }
+
+    /// For the holder of the `G`, which alone changes the marks.
+    #[inline]
+    fn mark(&self, mark: u8) {
+        self.marks.store(self.marks.load(Relaxed) | mark, Relaxed);
     }
 
     #[inline]
@@ -214,13 +243,13 @@ impl Record {
 
     pub(crate) fn set_options(&self, options: Options) {
         self.options.store(Some(Box::new(options)));
-        self.has_options.store(true, Relaxed);
+        self.mark(HAS_OPTIONS);
     }
 
     /// Reads the options without a lock or an allocation, as a signal handler must.
     #[inline]
     fn with_options<R>(&self, read: impl FnOnce(&Options) -> Option<R>) -> Option<R> {
-        if !self.has_options.load(Relaxed) {
+        if !self.has(HAS_OPTIONS) {
             return None;
         }
         let options = self.options.take()?;
@@ -232,7 +261,7 @@ impl Record {
     #[inline]
     pub(crate) fn custom_stack_size(&self) -> Option<usize> {
         // A dump may have the options for a moment, and a wrong answer would free the wrong stack.
-        while self.has_options.load(Relaxed) {
+        while self.has(HAS_OPTIONS) {
             match self.with_options(|options| Some(options.stack_size)) {
                 Some(size) => return size,
                 None => std::hint::spin_loop(),

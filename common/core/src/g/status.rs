@@ -58,6 +58,8 @@ pub enum WaitReason {
     CondWait,
     /// In `JoinHandle::join`, which Go does not have.
     Join,
+    /// Held back because threads are short, which Go never does.
+    Thread,
 }
 
 impl WaitReason {
@@ -77,6 +79,7 @@ impl WaitReason {
             Self::WaitGroupWait => "sync.WaitGroup.Wait",
             Self::CondWait => "sync.Cond.Wait",
             Self::Join => "join",
+            Self::Thread => "thread limit",
         }
     }
 }

@@ -4,11 +4,12 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::context::{self, Context};
-use super::gate::{ENDED, INSIST, Mode, PREEMPT};
+use super::gate::{ENDED, Mode, OBSERVED, PREEMPT, STOP};
 use super::machine::Machine;
 use crate::event::{Event, emit};
 use crate::g::switch::{self, Request};
 use crate::g::{G, Record, Status};
+use crate::preempt;
 
 /// While this lives, the thread is inside the runtime: it keeps its P, and no signal stops it.
 ///
@@ -34,6 +35,16 @@ impl Call {
             context.thread.gate.enter();
         }
         Self(context)
+    }
+
+    /// For a call that has its answer without entering the runtime. A loop that polls must still
+    /// stop when it is told to, and take time in a simulation.
+    #[inline]
+    pub(crate) fn pass_through() {
+        if context::current().is_some_and(|context| context.thread.gate.has(STOP | OBSERVED)) {
+            std::hint::cold_path();
+            drop(Self::enter());
+        }
     }
 
     /// Leaves the runtime for a goroutine's first instruction.
@@ -150,26 +161,14 @@ impl<const MAY_SWITCH: bool> Call<MAY_SWITCH> {
             _ => g.record().home.wake(g),
         }
     }
-
-    /// The goroutine has ignored the request to yield, and this call may not move it.
-    #[cold]
-    fn stop_on_this_thread(context: &'static Context) {
-        let mut call = ManuallyDrop::new(Self(Some(context)));
-        if !context.thread.gate.has(ENDED) {
-            call.with_machine(|m| m.preempt_self());
-            context.thread.gate.wait_until_open();
-        }
-        // The flag to yield stays if the scheduler declined.
-        context.thread.gate.stop_insisting();
-    }
 }
 
 impl<const MAY_SWITCH: bool> Drop for Call<MAY_SWITCH> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         if let Some(context) = self.0 {
-            if !MAY_SWITCH && context.thread.gate.has(INSIST) {
-                Self::stop_on_this_thread(context);
+            if !MAY_SWITCH && context.thread.gate.has(STOP) {
+                preempt::stop_on_leaving_call(&context.shared, &context.thread);
             }
             context.thread.gate.set_mode(Mode::User);
         }

@@ -62,13 +62,14 @@ fn replace_current(context: *const Context) -> *const Context {
 }
 
 /// Runs `sleep`, with the thread marked as asleep on purpose so that it is not taken for stuck.
-pub(crate) fn asleep(sleep: impl FnOnce()) {
+pub(crate) fn asleep<R>(sleep: impl FnOnce() -> R) -> R {
     let gate = current().map(|context| &context.thread).filter(|thread| !thread.is_shared());
     match gate.map(|thread| &thread.gate) {
         Some(gate) if gate.activity().mode() == Mode::Runtime => {
             gate.set_mode(Mode::Asleep);
-            sleep();
+            let result = sleep();
             gate.set_mode(Mode::Runtime);
+            result
         }
         _ => sleep(),
     }

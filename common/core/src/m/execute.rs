@@ -142,6 +142,9 @@ impl<S: Scheduler> M<S> {
     fn goexit(&mut self, mut g: G) {
         let (id, size) = (g.id(), g.record().custom_stack_size());
         emit!(Event::Exit(id));
+        if g.locked_m().is_some() {
+            self.retire();
+        }
         self.context.thread.counters.add(Counter::GoroutinesEnded, 1);
         self.with_cache(|cache| {
             cache.put_stack(g.unbind(), size);
@@ -150,6 +153,12 @@ impl<S: Scheduler> M<S> {
         if id == GId(1) {
             self.context.shared.end(Ok(()));
         }
+    }
+
+    /// The M stays locked, so its scheduler passes its work on and puts it to sleep, where it ends.
+    #[cold]
+    fn retire(&mut self) {
+        (self.locked, self.retiring) = (true, true);
     }
 
     /// Releases the locks of the queues in which the goroutine waits.

@@ -22,7 +22,6 @@ pub(crate) trait Machine {
     fn enter_syscall(&mut self);
     /// Says whether the goroutine may go on running.
     fn exit_syscall(&mut self) -> bool;
-    fn preempt_self(&mut self);
 }
 
 /// An M on loan to the goroutine that it is executing. Calls reach it through a vtable anyway, so
@@ -77,9 +76,5 @@ impl<S: Scheduler, const EVENTS: bool> Machine for Lent<S, EVENTS> {
     fn exit_syscall(&mut self) -> bool {
         let (scheduler, m) = self.0.split();
         scheduler.exit_syscall(m) == AfterSyscall::Continue
-    }
-
-    fn preempt_self(&mut self) {
-        self.0.scheduler.preempt(self.0.handle.seize_self());
     }
 }

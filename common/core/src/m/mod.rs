@@ -12,12 +12,12 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 pub use execute::Switch;
-pub use handle::{MHandle, Seized};
+pub use handle::MHandle;
 
 use crate::event::{Event, MId, emit};
 use crate::scheduler::{Ended, Scheduler};
 use context::Context;
-use gate::{ENDED, PREEMPT};
+use gate::{ENDED, KEPT, PREEMPT, REQUESTS};
 
 /// An M, as its own thread sees it. It dereferences to the scheduler's state for that M.
 pub struct M<S: Scheduler> {
@@ -26,6 +26,8 @@ pub struct M<S: Scheduler> {
     context: &'static Context,
     /// Whether a goroutine that is not running is locked to this M.
     locked: bool,
+    /// Whether that goroutine has ended. It may have changed the thread, which therefore ends too.
+    retiring: bool,
     new_timer: bool,
     /// For [`emit!`].
     observed: bool,
@@ -39,6 +41,7 @@ impl<S: Scheduler> M<S> {
             handle,
             context: context::current().expect("an M is a thread of a runtime"),
             locked: false,
+            retiring: false,
             new_timer: false,
             observed: Event::are_wanted(),
         };
@@ -64,11 +67,16 @@ impl<S: Scheduler> M<S> {
         self.handle.take_handoff()
     }
 
-    /// Puts the thread to sleep until it is handed something.
+    /// Puts the thread to sleep until it is handed something. If it is locked to a goroutine that
+    /// has ended, nothing ever will be, so this fails and the thread exits.
     #[doc(alias = "mPark")]
     #[track_caller]
     pub fn sleep(&mut self) -> Result<S::Handoff, Ended> {
         emit!(Event::Sleep);
+        if self.retiring {
+            self.context.shared.retire_thread(&self.context.thread);
+            return Err(Ended);
+        }
         loop {
             self.check_ended()?;
             if let Some(handoff) = self.take_handoff() {
@@ -97,10 +105,13 @@ impl<S: Scheduler> M<S> {
         self.context.thread.gate.has(PREEMPT)
     }
 
-    /// Forgets any such request, because a new time slice begins.
+    /// Forgets any such request, because the goroutine that it was meant for has left this M.
     #[inline]
     pub fn clear_preempt(&mut self) {
-        self.context.thread.gate.clear_preempt();
+        let Context { shared, thread, .. } = self.context;
+        if thread.gate.has(REQUESTS) && thread.gate.lower(REQUESTS) & KEPT != 0 {
+            shared.budget.give_back();
+        }
     }
 }
 

@@ -29,12 +29,20 @@ use crate::m::context;
 #[doc(alias = "usleep")]
 pub fn sleep(duration: Duration) {
     context::asleep(|| match sim::player() {
-        Some(sim) => {
-            sim.sleep(None, Some(sim.now() + duration));
-            crate::m::gate::on_signal();
-        }
+        Some(sim) => sim.sleep(None, Some(sim.now() + duration)),
         None => std::thread::sleep(duration),
     });
+}
+
+/// For how long a thread that has been told to stop may compute before its signal arrives.
+pub fn signal_delay() -> Duration {
+    if sim::player().is_some() { Duration::ZERO } else { sys::signal_delay() }
+}
+
+/// Takes any signal that has been sent to this thread now, so that it cuts no later call short.
+pub(crate) fn receive_signals() {
+    // Any system call will do, and this one has no effect.
+    sys::futex_wake(&std::sync::atomic::AtomicU32::new(0));
 }
 
 /// Lets another thread run, because this one is waiting for it to do something brief.

@@ -53,6 +53,14 @@ impl<T> Mutex<T> {
     }
 }
 
+impl<T> MutexGuard<'_, T> {
+    /// Runs `f` with the lock released, and takes it again.
+    pub fn unlocked<R>(&mut self, f: impl FnOnce() -> R) -> R {
+        // A simulated thread passes the turn on only where it calls the runtime, which `f` does not.
+        parking_lot::MutexGuard::unlocked(&mut self.0, f)
+    }
+}
+
 fn address<T>(mutex: &parking_lot::Mutex<T>) -> usize {
     std::ptr::from_ref(mutex).addr()
 }

@@ -6,41 +6,53 @@ use std::sync::{Once, OnceLock};
 
 use libc::{c_int, c_void, siginfo_t};
 
-use super::sys::Doorbell;
+use super::sys;
 use crate::stack::overflow::on_fault;
 
 type RawHandler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
+/// Where a signal has found its thread.
+struct Arrival {
+    /// For a fault, the address that could not be used.
+    address: usize,
+    /// Whether it was running the code of the library that has `malloc`.
+    in_allocator: bool,
+}
+
 /// One signal that the runtime handles.
 pub(crate) struct Hook {
-    signal: c_int,
-    /// Gets the faulting address, and says whether the signal was the runtime's. It runs inside a
-    /// signal handler, so it may neither allocate nor take a lock.
-    handle: fn(usize) -> bool,
+    pub(crate) signal: c_int,
+    /// Says whether the signal was the runtime's. It runs inside a signal handler, so it may
+    /// neither allocate nor take a lock.
+    handle: fn(Arrival) -> bool,
     installed: Once,
     previous: OnceLock<libc::sigaction>,
 }
 
 /// Stops a goroutine that will not yield. Go chose SIGURG because it is ignored by default, and
 /// programs that do use it must already cope with spurious ones.
-pub(crate) static PREEMPT: Hook = Hook::new(libc::SIGURG, |_| crate::m::gate::on_signal());
+pub(crate) static PREEMPT: Hook =
+    Hook::new(libc::SIGURG, |at| crate::preempt::on_signal(at.in_allocator));
 
 /// Reports a goroutine that has run into the guard below its stack. That raises SIGSEGV on Linux,
 /// and SIGBUS on macOS.
-pub(crate) static OVERFLOW: [Hook; 2] =
-    [Hook::new(libc::SIGSEGV, on_fault), Hook::new(libc::SIGBUS, on_fault)];
+pub(crate) static OVERFLOW: [Hook; 2] = [
+    Hook::new(libc::SIGSEGV, |at| on_fault(at.address)),
+    Hook::new(libc::SIGBUS, |at| on_fault(at.address)),
+];
 
 fn hooks() -> impl Iterator<Item = &'static Hook> {
     OVERFLOW.iter().chain([&PREEMPT])
 }
 
 impl Hook {
-    const fn new(signal: c_int, handle: fn(usize) -> bool) -> Self {
+    const fn new(signal: c_int, handle: fn(Arrival) -> bool) -> Self {
         Self { signal, handle, installed: Once::new(), previous: OnceLock::new() }
     }
 
     pub(crate) fn install(&self) {
         self.installed.call_once(|| {
+            sys::find_allocator();
             let mut action = empty_action();
             // SAFETY: with no new action, this only writes the old one to `action`.
             unsafe { libc::sigaction(self.signal, ptr::null(), &mut action) };
@@ -52,11 +64,6 @@ impl Hook {
             // SAFETY: `dispatch` has the signature that `SA_SIGINFO` calls for.
             unsafe { libc::sigaction(self.signal, &action, ptr::null_mut()) };
         });
-    }
-
-    pub(crate) fn send(&self, thread: &Doorbell) {
-        self.install();
-        thread.ring(self.signal);
     }
 
     fn pass_on(&self, info: *mut siginfo_t, context: *mut c_void) {
@@ -97,8 +104,10 @@ extern "C" fn dispatch(signal: c_int, info: *mut siginfo_t, context: *mut c_void
     let details = unsafe { info.as_ref() };
     // SAFETY: any bits make an address; it means something only for a fault.
     let address = details.map_or(0, |details| unsafe { details.si_addr() }.addr());
+    // SAFETY: likewise for the context.
+    let in_allocator = unsafe { sys::was_in_allocator(context) };
     if let Some(hook) = hooks().find(|hook| hook.signal == signal)
-        && !(hook.handle)(address)
+        && !(hook.handle)(Arrival { address, in_allocator })
     {
         hook.pass_on(info, context);
     }

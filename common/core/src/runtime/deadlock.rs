@@ -40,7 +40,7 @@ impl Shared {
         }
         // A thread that is being started is in our count before it is in the system's, and would
         // hide one that is not ours.
-        let _none_starting = self.starting.lock_uncounted();
+        let _none_starting = self.threads.starting.lock_uncounted();
         sys::process_threads().and_then(|all| all.checked_sub(*FOREIGN_THREADS))
             == Some(self.threads.count() + 1)
     }

@@ -1,22 +1,22 @@
 //! What core does for a scheduler.
 
-use std::convert::Infallible;
-use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use super::Shared;
+use super::threads::Starting;
 use crate::Tuning;
 use crate::event::{Actor, Event, MId, emit};
-use crate::g::{Cache, G};
-use crate::m::{M, MHandle, Seized};
-use crate::os::Nanos;
-use crate::scheduler::{Ended, Scheduler};
+use crate::g::Cache;
+use crate::m::thread::Thread;
+use crate::m::{M, MHandle};
+use crate::os::MutexGuard;
+use crate::scheduler::Scheduler;
 
 /// A scheduler's way to its settings, its threads and its memory.
 pub struct Runtime<S: Scheduler> {
-    shared: Arc<Shared>,
-    scheduler: Weak<S>,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) scheduler: Weak<S>,
     /// A copy, to keep it near the scheduler's own state.
     tuning: Tuning,
     allm: boxcar::Vec<MHandle<S>>,
@@ -64,22 +64,17 @@ impl<S: Scheduler> Runtime<S> {
     /// runtime instead.
     #[track_caller]
     pub fn newm(&self, local: S::Local, first: impl FnOnce(MId) -> S::Handoff) {
-        let Some(scheduler) = self.scheduler.upgrade() else {
-            return;
-        };
-        let source = Location::caller();
-        // Threads start one at a time, so the count is the next M's number.
-        let next_id = || MId(self.allm.count());
-        self.shared.spawn(
-            || Actor::M(next_id()),
-            |thread| {
-                let m = MHandle::new(next_id(), self.shared.clone(), thread.clone(), local);
-                self.allm.push(m.clone());
-                emit!(Event::NewM(m.id()), at source);
-                m.post(first(m.id()));
-                move || M::main(scheduler, m)
-            },
-        );
+        if let Some(m) = self.allocm() {
+            m.start(local, first);
+        }
+    }
+
+    /// The first half of [`Self::newm`], which may fail. At the thread limit it ends the runtime,
+    /// unless goroutines [keep](crate::scheduler::Budget::kept) threads: then try again later.
+    pub fn allocm(&self) -> Option<NewM<'_, S>> {
+        let scheduler = self.scheduler.upgrade()?;
+        let (thread, starting) = self.shared.thread_for_m()?;
+        Some(NewM { runtime: self, scheduler, thread, _starting: starting })
     }
 
     /// Says that the last M is going to sleep. Core then looks for a deadlock, from another thread.
@@ -87,42 +82,6 @@ impl<S: Scheduler> Runtime<S> {
         if self.scheduler.upgrade().is_some_and(|scheduler| !scheduler.expects_wakeup()) {
             self.shared.checkdead();
         }
-    }
-
-    /// Redeems the stand-in of a [suspended](G::is_suspended) goroutine, whose thread goes on when
-    /// the result is dropped. It is `None` if that thread has been let go already.
-    pub fn resume(&self, stand_in: G) -> Option<Seized<'_, S>> {
-        let m = stand_in.locked_m().expect("a suspended goroutine stays on its M");
-        self.shared.pool.retire_stand_in(stand_in);
-        self.m(m).seize_suspended()
-    }
-
-    /// Lets suspended goroutines run for a moment, in case one of them holds a lock that a blocked
-    /// thread is waiting for.
-    pub fn open_valve(&self) {
-        self.shared.valve.request(&self.shared);
-    }
-
-    /// Starts a thread that needs no P, and the valve that makes it safe to suspend goroutines.
-    pub fn start_sysmon(&self, sysmon: fn(&S) -> Result<Infallible, Ended>) {
-        if let Some(scheduler) = self.scheduler.upgrade() {
-            self.shared.spawn_helper(Actor::Sysmon, move |_| sysmon(&scheduler));
-            // A simulated goroutine is stopped only where it calls the runtime, and so holds no lock
-            // that the scheduler needs.
-            if self.shared.simulation.is_none() {
-                self.shared.spawn_helper(Actor::Valve, super::valve::operate);
-            }
-        }
-    }
-
-    /// Puts sysmon, which must be the caller, to sleep until `deadline` or [`Self::wake_sysmon`].
-    pub fn sleep_sysmon(&self, deadline: Nanos) -> Result<(), Ended> {
-        self.shared.sleep_helper(Some(deadline))
-    }
-
-    /// Cuts that sleep short.
-    pub fn wake_sysmon(&self) {
-        self.shared.wake_helper(Actor::Sysmon);
     }
 
     /// Begins a new period for the pooled stacks. Those that lay unused through the last one
@@ -145,5 +104,28 @@ impl<S: Scheduler> Runtime<S> {
             emit!(Event::Scavenge(released));
         }
         released > 0
+    }
+}
+
+/// A thread that is about to become an M. No other thread can start until it has.
+#[must_use = "the thread does nothing until it is started"]
+pub struct NewM<'a, S: Scheduler> {
+    runtime: &'a Runtime<S>,
+    scheduler: Arc<S>,
+    thread: Arc<Thread>,
+    _starting: MutexGuard<'a, Starting>,
+}
+
+impl<S: Scheduler> NewM<'_, S> {
+    /// Makes it an M, which begins with what `first` returns.
+    #[track_caller]
+    pub fn start(self, local: S::Local, first: impl FnOnce(MId) -> S::Handoff) {
+        let (Runtime { shared, allm, .. }, scheduler) = (self.runtime, self.scheduler);
+        let m = MHandle::new(MId(allm.count()), shared.clone(), self.thread.clone(), local);
+        assert_eq!(self.thread.actor, Actor::M(m.id()), "an earlier M was never started");
+        allm.push(m.clone());
+        emit!(Event::NewM(m.id()));
+        m.post(first(m.id()));
+        shared.assign(&self.thread, move || M::main(scheduler, m));
     }
 }

@@ -1,18 +1,21 @@
 //! One runtime, from its start to its end.
 
 mod deadlock;
+mod ending;
 mod handle;
 mod observe;
 mod schedtrace;
 mod shared;
+mod template;
 mod threads;
-mod valve;
 
+use std::io::Write;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-pub use handle::Runtime;
+pub use handle::{NewM, Runtime};
 pub use schedtrace::Snapshot;
 pub(crate) use shared::{Home, Shared};
 
@@ -105,6 +108,15 @@ fn supervise(shared: &Shared, scheduler: &impl Scheduler) -> Result<(), Error> {
         }
         if let Some(ending) = shared.take_ending() {
             return ending;
+        }
+        if shared.has_blocked_threads_to_report.swap(false, SeqCst) {
+            let _ = writeln!(
+                std::io::stderr(),
+                "runtime: goroutines are waiting for a thread: {} of the {} that can be had are \
+                 blocked outside `blocking`; see Config::max_threads and ulimit -u",
+                shared.budget.kept(),
+                shared.threads.count(),
+            );
         }
         let due = [schedtrace.print(shared, scheduler), deadlock.look(shared, scheduler)];
         shared.supervisor.sleep(due.into_iter().flatten().min());

@@ -9,13 +9,14 @@ use std::sync::{Arc, Weak};
 use crossbeam_utils::CachePadded;
 use parking_lot::Mutex;
 
-use super::valve::Valve;
+use super::threads::Threads;
 use crate::event::{Actor, Listening};
 use crate::g::{Cache, G, Pool};
 use crate::m::context::{self, Context};
 use crate::m::thread::Thread;
 use crate::os::sim::{self, Simulation};
-use crate::os::{self, Note, SpinLock};
+use crate::os::{Note, SpinLock};
+use crate::preempt::{Budget, Suspensions};
 use crate::scheduler::{Registration, Scheduler};
 use crate::stats::{Counter, count};
 use crate::time::thread::TimerThread;
@@ -80,6 +81,7 @@ impl Home {
             simulation
                 .fail("a thread outside the runtime woke a goroutine, which no seed can repeat");
         }
+        shared.injections_begun.fetch_add(1, SeqCst);
         let inject = || scheduler.inject(announce());
         match context::current() {
             Some(context) if Arc::ptr_eq(&context.shared, &shared) => inject(),
@@ -99,9 +101,11 @@ pub(crate) struct Shared {
     /// For goroutines that start or end on a thread that has no cache.
     pub(crate) spare_cache: CachePadded<Mutex<Cache>>,
     pub(crate) timer_thread: TimerThread,
-    pub(crate) valve: Valve,
-    /// Every thread that the runtime has started. The valve reads it without a lock.
-    pub(crate) threads: boxcar::Vec<Arc<Thread>>,
+    pub(crate) threads: Threads,
+    pub(crate) budget: Budget,
+    pub(crate) suspensions: Suspensions,
+    /// Whether a goroutine that locks itself to its thread must start the template first.
+    pub(super) lacks_template: AtomicBool,
     /// Stands for all other threads.
     outside: Arc<Thread>,
     /// Wakes the caller of `run`.
@@ -110,8 +114,10 @@ pub(crate) struct Shared {
     pub(super) suspect_deadlock: AtomicBool,
     /// How many goroutines have been made runnable from outside the scheduler.
     pub(super) injections: CachePadded<AtomicU64>,
-    /// Held to start a thread, so that none starts after the end.
-    pub(super) starting: os::Mutex<()>,
+    /// How many such injections have begun, finished or not.
+    injections_begun: AtomicU64,
+    /// Whether the caller of `run` should say that blocked goroutines have used the threads up.
+    pub(super) has_blocked_threads_to_report: AtomicBool,
     pub(super) ending: SpinLock<Option<Result<(), Error>>>,
     pub(crate) simulation: Option<Arc<Simulation>>,
     _listening: Option<Listening>,
@@ -133,15 +139,18 @@ impl Shared {
                 resizing: crate::sync::Mutex::new(()),
                 spare_cache: Mutex::new(Cache::new(pool.clone())).into(),
                 timer_thread: TimerThread::default(),
-                valve: Valve::default(),
-                threads: boxcar::Vec::new(),
+                threads: Threads::new(config.max_threads),
+                budget: Budget::default(),
+                suspensions: Suspensions::default(),
+                lacks_template: AtomicBool::new(simulation.is_none()),
                 outside: Arc::new(Thread::new(Actor::Outside, config.needs_events())),
                 supervisor: simulation
                     .as_ref()
                     .map_or_else(Arc::default, |sim| sim.supervisor.clone()),
                 suspect_deadlock: AtomicBool::new(false),
                 injections: CachePadded::default(),
-                starting: os::Mutex::new(()),
+                injections_begun: AtomicU64::new(0),
+                has_blocked_threads_to_report: AtomicBool::new(false),
                 ending: SpinLock::new(None),
                 simulation,
                 _listening: config.needs_events().then(Listening::begin),
@@ -157,13 +166,25 @@ impl Shared {
         Context::scope(self.clone(), self.outside.clone(), f)
     }
 
-    fn all_threads(&self) -> impl Iterator<Item = &Arc<Thread>> {
-        self.threads.iter().map(|(_, thread)| thread).chain([&self.outside])
+    /// Whether a caller with no M at its disposal is inside the scheduler.
+    pub(crate) fn is_being_injected(&self) -> bool {
+        let finished = self.injections.load(SeqCst);
+        self.injections_begun.load(SeqCst) != finished
+    }
+
+    /// Standard error may itself be what is blocked, so the caller of `run` does the printing.
+    pub(crate) fn report_blocked_threads(&self) {
+        self.has_blocked_threads_to_report.store(true, SeqCst);
+        self.supervisor.wake();
+    }
+
+    fn all_threads(&self) -> impl Iterator<Item = &Thread> {
+        self.threads.iter().chain([&*self.outside])
     }
 
     /// A goroutine may start on one thread and end on another, so any term may be negative.
     pub(crate) fn live_goroutines(&self) -> i64 {
-        let balance = |thread: &Arc<Thread>| {
+        let balance = |thread: &Thread| {
             let ended = thread.counters.get(Counter::GoroutinesEnded);
             thread.counters.get(Counter::GoroutinesStarted).wrapping_sub(ended).cast_signed()
         };

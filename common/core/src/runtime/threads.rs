@@ -1,49 +1,138 @@
-//! Starting the runtime's threads, and ending them.
+//! Starting the runtime's threads, within our limit and the system's.
 
+use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::Shared;
+use super::template::Template;
 use crate::Error;
-use crate::event::Actor;
+use crate::event::{Actor, MId};
 use crate::m::context::{self, Context};
-use crate::m::gate::ENDED;
 use crate::m::thread::Thread;
-use crate::os::{Nanos, nanotime};
+use crate::os::{self, MutexGuard, Nanos};
 use crate::scheduler::Ended;
 use crate::stack::stack_limit;
 
+/// Every thread that a runtime has started.
+pub(crate) struct Threads {
+    /// The valve reads it without a lock.
+    all: boxcar::Vec<Arc<Thread>>,
+    /// How many of them have ended with a goroutine that was locked to them.
+    retired: AtomicUsize,
+    limit: usize,
+    /// Held to start a thread, so that none starts after the end.
+    pub(super) starting: os::Mutex<Starting>,
+}
+
+#[derive(Default)]
+pub(crate) struct Starting {
+    /// Threads that have been started to be Ms, and are waiting to be told to begin.
+    spares: VecDeque<Arc<Thread>>,
+    next_m: usize,
+    /// The system's answer, if it refused the last thread that was asked for.
+    refusal: Option<io::Error>,
+    pub(super) template: Option<Template>,
+}
+
+impl Threads {
+    pub(super) fn new(limit: usize) -> Self {
+        let (all, retired, starting) = Default::default();
+        Self { all, retired, limit, starting }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Thread> {
+        self.all.iter().map(|(_, thread)| &**thread)
+    }
+
+    /// How many there are now.
+    pub(crate) fn count(&self) -> usize {
+        let retired = self.retired.load(SeqCst);
+        self.all.count() - retired
+    }
+
+    /// The error that says which limit has been met.
+    pub(crate) fn exhaustion(&self) -> Error {
+        let refusal = self.starting.lock_uncounted().refusal.take();
+        refusal.map_or(Error::ThreadLimit { limit: self.limit }, Error::NoThread)
+    }
+}
+
 impl Shared {
-    /// Starts a thread, or ends the runtime if it cannot. `prepare` runs first, on this thread, and
-    /// returns what the new one runs.
-    pub(crate) fn spawn<F: FnOnce() + Send + 'static>(
+    /// Takes a thread to be the next M, with the lock that keeps their numbers in order.
+    ///
+    /// If there is none, the runtime ends, as Go's does. But while goroutines keep threads that
+    /// they did not ask for, the caller just has to wait.
+    pub(super) fn thread_for_m(
         self: &Arc<Self>,
-        actor: impl FnOnce() -> Actor,
-        prepare: impl FnOnce(&Arc<Thread>) -> F,
-    ) {
-        let starting = self.starting.lock_uncounted();
-        let limit = self.config.max_threads;
-        let started = if self.home.has_ended() {
-            Ok(())
-        } else if self.threads.count() >= limit {
-            Err(Error::ThreadLimit { limit })
-        } else if self.is_short_of_mappings() {
-            Err(Error::NoThread(io::Error::other("too many mappings for vm.max_map_count")))
-        } else {
-            let thread = Arc::new(Thread::new(actor(), self.config.needs_events()));
-            let body = prepare(&thread);
-            self.threads.push(thread.clone());
-            let (shared, this) = (self.clone(), thread.clone());
-            let main = move || this.live(|| shared.run_thread(this.clone(), body));
-            thread.start(main).map_err(Error::NoThread)
-        };
-        drop(starting);
-        if let Err(error) = started {
-            self.end(Err(error));
+    ) -> Option<(Arc<Thread>, MutexGuard<'_, Starting>)> {
+        let mut starting = self.threads.starting.lock_uncounted();
+        self.add_spares(&mut starting, 1 + self.spares_wanted());
+        if let Some(thread) = starting.spares.pop_front().filter(|_| !self.home.has_ended()) {
+            self.publish_room(&starting);
+            return Some((thread, starting));
         }
+        drop(starting);
+        if self.budget.kept() == 0 {
+            self.end(Err(self.threads.exhaustion()));
+        }
+        None
+    }
+
+    /// Starts the threads that the budget wants to be sure of.
+    pub(crate) fn start_spare_threads(self: &Arc<Self>) {
+        if let wanted @ 1.. = self.spares_wanted() {
+            self.add_spares(&mut self.threads.starting.lock_uncounted(), wanted);
+        }
+    }
+
+    /// A simulated system refuses nothing.
+    fn spares_wanted(&self) -> usize {
+        if self.simulation.is_some() { 0 } else { self.budget.spares_wanted() }
+    }
+
+    fn add_spares(self: &Arc<Self>, starting: &mut Starting, wanted: usize) {
+        while starting.spares.len() < wanted
+            && let Some(thread) = self.start_thread(starting, Actor::M(MId(starting.next_m)))
+        {
+            starting.next_m += 1;
+            starting.spares.push_back(thread);
+        }
+        self.publish_room(starting);
+    }
+
+    fn publish_room(&self, starting: &Starting) {
+        let count = self.threads.count();
+        let limit = if starting.refusal.is_some() { count } else { self.threads.limit };
+        self.budget.set_room(starting.spares.len() + limit.saturating_sub(count), limit);
+    }
+
+    /// Starts a thread, which waits for its job.
+    pub(super) fn start_thread(
+        &self,
+        starting: &mut Starting,
+        actor: Actor,
+    ) -> Option<Arc<Thread>> {
+        if self.home.has_ended() || self.threads.count() >= self.threads.limit {
+            return None;
+        }
+        let thread = Arc::new(Thread::new(actor, self.config.needs_events()));
+        let started = match &starting.template {
+            _ if self.is_short_of_mappings() => {
+                Err(io::Error::other("too many mappings for vm.max_map_count"))
+            }
+            Some(template) => template.start(&thread),
+            None => thread.start(),
+        };
+        starting.refusal = started.err();
+        starting.refusal.is_none().then(|| {
+            self.threads.all.push(thread.clone());
+            thread
+        })
     }
 
     /// std maps a signal stack once the new thread is running, and aborts if it cannot.
@@ -55,14 +144,45 @@ impl Shared {
         stacks > SURELY_FIT && stack_limit().is_some_and(|limit| stacks > limit)
     }
 
-    /// Starts a thread that is not an M.
+    /// Has a thread that is waiting for its job run `job`, as a part of this runtime.
+    pub(super) fn assign(
+        self: &Arc<Self>,
+        thread: &Arc<Thread>,
+        job: impl FnOnce() + Send + 'static,
+    ) {
+        let (shared, this) = (self.clone(), thread.clone());
+        thread.assign(Box::new(move || {
+            let actor = this.actor;
+            Context::scope(shared.clone(), this, || {
+                if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(job)) {
+                    let place = format!("in the scheduler, on {actor:?}\n");
+                    shared.end(Err(Error::panic(&*payload, place)));
+                }
+            });
+        }));
+    }
+
+    /// Takes the calling thread, which is about to end before its runtime, out of the count.
+    pub(crate) fn retire_thread(&self, thread: &Thread) {
+        let starting = self.threads.starting.lock_uncounted();
+        thread.detach();
+        self.threads.retired.fetch_add(1, SeqCst);
+        self.publish_room(&starting);
+    }
+
+    /// Starts a thread that is not an M, or ends the runtime if it cannot.
     pub(crate) fn spawn_helper(
         self: &Arc<Self>,
         actor: Actor,
         body: impl FnOnce(&Self) -> Result<Infallible, Ended> + Send + 'static,
     ) {
-        let shared = self.clone();
-        self.spawn(|| actor, |_| move || drop(body(&shared)));
+        let mut starting = self.threads.starting.lock_uncounted();
+        if let Some(thread) = self.start_thread(&mut starting, actor) {
+            let shared = self.clone();
+            return self.assign(&thread, move || drop(body(&shared)));
+        }
+        drop(starting);
+        self.end(Err(self.threads.exhaustion()));
     }
 
     /// Puts the calling helper to sleep until `deadline` or [`Self::wake_helper`].
@@ -72,57 +192,10 @@ impl Shared {
         if self.home.has_ended() { Err(Ended) } else { Ok(()) }
     }
 
+    /// It neither allocates nor locks, so a signal handler may call it.
     pub(crate) fn wake_helper(&self, actor: Actor) {
-        if let Some((_, helper)) = self.threads.iter().find(|(_, thread)| thread.actor == actor) {
+        if let Some(helper) = self.threads.iter().find(|thread| thread.actor == actor) {
             helper.note.wake();
-        }
-    }
-
-    fn run_thread(self: &Arc<Self>, thread: Arc<Thread>, body: impl FnOnce()) {
-        let actor = thread.actor;
-        Context::scope(self.clone(), thread, || {
-            if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(body)) {
-                self.end(Err(Error::panic(&*payload, format!("in the scheduler, on {actor:?}\n"))));
-            }
-        });
-    }
-
-    /// Ends the runtime, unless it has ended already.
-    #[cold]
-    pub(crate) fn end(&self, ending: Result<(), Error>) -> Ended {
-        if self.home.ended.swap(true, SeqCst) {
-            return Ended;
-        }
-        // A suspended thread may hold the allocator's lock, which one that is starting a thread
-        // waits for. So the first pass cannot wait, and the second catches that new thread.
-        self.dismiss_threads();
-        if let Some(recorder) = &self.config.recorder {
-            recorder.end(&ending, nanotime());
-        }
-        drop(self.starting.lock_uncounted());
-        self.dismiss_threads();
-        *self.ending.lock() = Some(ending);
-        self.supervisor.wake();
-        Ended
-    }
-
-    fn dismiss_threads(&self) {
-        for (_, thread) in &self.threads {
-            thread.gate.raise(ENDED);
-            if thread.gate.seize_suspended() {
-                thread.gate.release();
-            }
-            thread.note.wake();
-        }
-    }
-
-    pub(super) fn take_ending(&self) -> Option<Result<(), Error>> {
-        self.ending.lock().take()
-    }
-
-    pub(super) fn wait_for_threads(&self) {
-        for (_, thread) in &self.threads {
-            thread.join_or_abandon();
         }
     }
 }

@@ -255,7 +255,11 @@ impl<T: ?Sized> Mutex<T> {
     pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
         // Looking first spares a caller that polls an atomic write to the holder's cache line.
         let looks_free = self.raw.state.load(Relaxed) & LOCKED == 0;
-        (looks_free && self.raw.try_lock()).then(|| MutexGuard(self, PhantomData))
+        if looks_free && self.raw.try_lock() {
+            return Some(MutexGuard(self, PhantomData));
+        }
+        Call::pass_through();
+        None
     }
 
     /// The value, for a caller whose borrow already excludes all others.

@@ -219,12 +219,14 @@ impl<T: ?Sized> RwLock<T> {
     /// As [`Self::read`], if that needs no waiting.
     #[doc(alias = "TryRLock")]
     pub fn try_read(&self) -> Option<RwLockReadGuard<'_, T>> {
+        Call::pass_through();
         self.raw.try_read().then(|| RwLockReadGuard(self))
     }
 
     /// As [`Self::write`], if that needs no waiting.
     #[doc(alias = "TryLock")]
     pub fn try_write(&self) -> Option<RwLockWriteGuard<'_, T>> {
+        Call::pass_through();
         self.raw.try_write().then(|| RwLockWriteGuard(self))
     }
 

@@ -11,6 +11,7 @@ impl fmt::Display for Actor {
             Self::Sysmon => f.pad("sysmon"),
             Self::Timers => f.pad("timers"),
             Self::Valve => f.pad("valve"),
+            Self::Template => f.pad("template"),
             Self::Outside => f.pad("caller"),
         }
     }

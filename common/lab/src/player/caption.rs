@@ -40,6 +40,7 @@ impl Scene<'_> {
             Actor::Sysmon => "Sysmon".to_owned(),
             Actor::Timers => "The timer thread".to_owned(),
             Actor::Valve => "The valve thread".to_owned(),
+            Actor::Template => "The template thread".to_owned(),
             Actor::Outside => "The calling thread".to_owned(),
         };
         let agent = self.running().map_or(thread.clone(), |g| g.to_string());
@@ -298,5 +299,6 @@ fn why_park(reason: WaitReason) -> &'static str {
         WaitReason::WaitGroupWait => "because its WaitGroup has not reached zero",
         WaitReason::CondWait => "because it is waiting to be notified",
         WaitReason::Join => "because the goroutine that it joins has not returned",
+        WaitReason::Thread => "because running it might take one of the last threads",
     }
 }

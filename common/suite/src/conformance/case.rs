@@ -115,9 +115,14 @@ impl Rig {
         Rig { config: change(self.config.clone()), ..self.clone() }
     }
 
+    pub fn tuned(&self, change: impl FnOnce(&mut Tuning)) -> Rig {
+        let mut tuning = self.tuning.clone();
+        change(&mut tuning);
+        Rig { tuning: tuning.clone(), ..self.with(|config| config.tuning(tuning)) }
+    }
+
     pub fn with_time_slice(&self, time_slice: impl Into<Option<Duration>>) -> Rig {
-        let tuning = Tuning { time_slice: time_slice.into(), ..self.tuning.clone() };
-        self.with(|config| config.tuning(tuning))
+        self.tuned(|tuning| tuning.time_slice = time_slice.into())
     }
 
     pub fn without_time_slice(&self) -> Rig {

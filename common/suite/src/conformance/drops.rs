@@ -1,6 +1,7 @@
 //! Ownership, which Go leaves to its collector: each value is dropped exactly once.
 
-use gmp_core::{Select, chan, go, num_goroutine, select, spawn};
+use gmp_core::sync::WaitGroup;
+use gmp_core::{Select, chan, go, num_goroutine, select, set_gomaxprocs, spawn};
 
 use super::Case;
 use super::kit::{Count, join_all, start, start_each, yield_until};
@@ -16,6 +17,9 @@ pub const CASES: &[Case] = cases! {
     Main, OneP, RuntimeOnly {
         the_last_receiver_takes_the_buffer_with_it,
         a_buffered_value_may_hold_an_end_of_its_own_channel,
+    }
+    Main, AnyPs, RealOs {
+        a_sender_may_be_left_for_crossbeam_to_drop,
     }
 };
 
@@ -116,4 +120,39 @@ fn a_buffered_value_may_hold_an_end_of_its_own_channel() {
     drop(tx);
     drop(rx);
     assert_eq!(drops.get(), 1);
+}
+
+/// crossbeam-epoch runs a deferred destructor on whichever thread next uses it, and a run queue does
+/// whenever it grows, shrinks or is robbed.
+fn a_sender_may_be_left_for_crossbeam_to_drop() {
+    for round in 0..20 {
+        let (tx, rx) = chan::<()>(0);
+        let (closed, is_closed) = Count::pair();
+        start(move || (rx.recv(), closed.bump()));
+        leave_to_crossbeam(tx);
+        // More than a local queue holds, so that it is refilled from the global one.
+        for burst in 0.. {
+            let group = WaitGroup::new();
+            (0..1000).for_each(|_| group.go(|| ()));
+            if round % 2 == 1 {
+                set_gomaxprocs(1 + burst % 2);
+            }
+            group.wait();
+            if is_closed.get() == 1 {
+                break;
+            }
+            // A scheduler that has no such queue never does it for us.
+            if burst >= 3 {
+                leave_to_crossbeam(());
+            }
+        }
+    }
+}
+
+/// Never inlined, so that the address of a thread-local is not kept across a switch.
+#[inline(never)]
+fn leave_to_crossbeam(value: impl Send + 'static) {
+    let guard = crossbeam_epoch::pin();
+    guard.defer(move || drop(value));
+    guard.flush();
 }

@@ -4,14 +4,16 @@
 
 use std::hint::black_box;
 use std::io::{self, Read, Write};
+use std::sync::{Arc, Barrier};
 
 use gmp_core::net::{TcpListener, TcpStream};
 use gmp_core::sync::WaitGroup;
 use gmp_core::{
-    Builder, Error, MAX_PROCS, chan, go, gomaxprocs, set_gomaxprocs, stack_limit, time,
+    Builder, Error, MAX_PROCS, blocking, chan, go, gomaxprocs, lock_os_thread, set_gomaxprocs,
+    spawn, stack_limit, time,
 };
 use rlimit::Resource;
-use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 use super::Case;
 use super::blocking::block_at_once;
@@ -32,6 +34,10 @@ pub const CASES: &[Case] = cases! {
         out_of_mappings_for_threads,
         out_of_threads,
         the_default_number_of_ps_follows_the_affinity_mask,
+    }
+    Main, AnyPs, RealOs {
+        no_thread_inherits_the_affinity_of_a_locked_one,
+        nor_does_any_goroutine_after_a_locked_one_has_ended,
     }
     Main, OneP, RealOs {
         out_of_descriptors_every_call_fails_and_later_works,
@@ -126,23 +132,63 @@ fn out_of_mappings_for_threads(launcher: Launcher) {
     }
 }
 
-fn out_of_threads(launcher: Launcher) {
-    const NOBODY: libc::uid_t = 65_534;
-    let child = launcher.program(|| {
-        // The limit does not bind root. For anyone else this fails, and is not needed.
+/// Has the system refuse this process any thread after about `more`.
+///
+/// The limit is on all of a user's threads, and does not bind root. So this becomes a user of its
+/// own, or failing that takes a namespace in which it is one.
+pub fn allow_more_threads(more: u64) {
+    // SAFETY: it has no preconditions.
+    let is_alone = unsafe { libc::setuid(1_000_000 + std::process::id()) } == 0
         // SAFETY: it has no preconditions.
-        unsafe { libc::setuid(NOBODY) };
-        lower_limit(Resource::NPROC, 1);
-        block_at_once(100);
+        || unsafe { libc::unshare(libc::CLONE_NEWUSER) } == 0;
+    // SAFETY: it has no preconditions.
+    let uid = unsafe { libc::getuid() };
+    let processes = procfs::process::all_processes().unwrap().flatten();
+    let statuses = processes.filter_map(|process| process.status().ok());
+    let existing: u64 = statuses.filter(|it| it.ruid == uid).map(|it| it.threads).sum();
+    lower_limit(Resource::NPROC, more + if is_alone { 1 } else { existing });
+}
+
+fn out_of_threads(launcher: Launcher) {
+    let child = launcher.program(|| {
+        allow_more_threads(0);
+        block_at_once(500);
     });
     assert_fatal(&child.run(&[]), &["failed to create new OS thread", "ulimit -u"]);
 }
 
+fn keep_to_one_cpu() {
+    let mut one_cpu = CpuSet::new();
+    one_cpu.set(sched_getcpu());
+    sched_setaffinity(None, &one_cpu).unwrap();
+}
+
+/// The affinity of each of twenty threads, which are all in use at once.
+fn affinities() -> Vec<CpuSet> {
+    let all_inside = Arc::new(Barrier::new(20));
+    together(20, move |_| blocking(|| (all_inside.wait(), sched_getaffinity(None).unwrap()).1))
+}
+
+fn no_thread_inherits_the_affinity_of_a_locked_one() {
+    let (usual, _locked) = (sched_getaffinity(None).unwrap(), lock_os_thread());
+    keep_to_one_cpu();
+    assert_eq!(affinities(), [usual; 20]);
+    sched_setaffinity(None, &usual).unwrap();
+}
+
+fn nor_does_any_goroutine_after_a_locked_one_has_ended() {
+    let usual = sched_getaffinity(None).unwrap();
+    let narrow = || {
+        std::mem::forget(lock_os_thread());
+        keep_to_one_cpu();
+    };
+    spawn(narrow).join().unwrap();
+    assert_eq!(affinities(), [usual; 20]);
+}
+
 fn the_default_number_of_ps_follows_the_affinity_mask(launcher: Launcher) {
     if let Launcher::InChild(..) = launcher {
-        let mut one_cpu = CpuSet::new();
-        one_cpu.set(sched_getcpu());
-        sched_setaffinity(None, &one_cpu).unwrap();
+        keep_to_one_cpu();
     }
     assert_eq!(launcher.program(|| print!("{}", gomaxprocs())).run(&[]).stdout, "1");
 }

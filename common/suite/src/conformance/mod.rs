@@ -18,6 +18,7 @@ mod abandoned;
 mod blocking;
 mod channels;
 mod condvar;
+mod crowds;
 mod deadlocks;
 mod drops;
 mod endings;
@@ -44,6 +45,7 @@ mod socket_promises;
 mod socket_waits;
 mod sockets;
 mod stealing;
+mod thread_limits;
 mod threads;
 mod timers;
 mod wait_group;
@@ -107,7 +109,15 @@ impl Group {
             Group::FifoOrder => &[order::FIFO],
             Group::RunnextOrder => &[order::RUNNEXT],
             Group::Stealing => &[stealing::CASES],
-            Group::Preemption => &[preemption::CASES],
+            Group::Preemption => &[
+                crowds::CASES,
+                #[cfg(target_os = "linux")]
+                crowds::LINUX_CASES,
+                preemption::CASES,
+                thread_limits::CASES,
+                #[cfg(target_os = "linux")]
+                thread_limits::LINUX_CASES,
+            ],
         };
         tables.iter().copied().flatten()
     }

@@ -1,17 +1,19 @@
 //! When a goroutine must stay on its thread: under `lock_os_thread`, and while it unwinds.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex as StdMutex};
 use std::thread::{self, ThreadId};
 
 use gmp_core::scheduler::Entry;
 use gmp_core::trace::Actor;
 use gmp_core::{
-    Receiver, blocking, chan, go, gomaxprocs, gosched, lock_os_thread, os, spawn, time, yield_now,
+    OsThreadGuard, Receiver, blocking, chan, go, gomaxprocs, gosched, lock_os_thread, os, spawn,
+    time, yield_now,
 };
 
 use super::Case;
 use super::case::Rig;
-use super::kit::{Count, Log, message, ms, panic_in, start_each, together, yield_until};
+use super::kit::{Count, Log, Token, message, ms, panic_in, start_each, together, yield_until};
 
 pub const CASES: &[Case] = cases! {
     Main, AnyPs, RuntimeOnly {
@@ -19,10 +21,12 @@ pub const CASES: &[Case] = cases! {
         nobody_else_runs_on_a_locked_thread,
         thread_locks_nest,
         a_goroutine_may_end_while_locked,
+        a_guard_that_is_left_behind_unlocks_nobody_else,
         a_goroutine_that_parks_while_unwinding_disturbs_nobody,
     }
     Host, OneP, RealOs {
         the_current_m_is_always_the_thread_that_asks,
+        threads_that_end_with_their_goroutines_leave_room_for_more,
     }
 };
 
@@ -80,6 +84,31 @@ fn a_goroutine_may_end_while_locked() {
         spawn(|| std::mem::forget(lock_os_thread())).join().unwrap();
     }
     assert_eq!(together(4, |_| threads_after_switching().len()), [20; 4]);
+}
+
+fn a_guard_that_is_left_behind_unlocks_nobody_else() {
+    thread_local!(static LEFT: Cell<Option<OsThreadGuard>> = const { Cell::new(None) });
+    spawn(|| LEFT.set(Some(lock_os_thread()))).join().unwrap();
+    together(4, |_| {
+        let _locked = lock_os_thread();
+        drop(LEFT.take());
+        assert_others_keep_off_this_thread();
+    });
+}
+
+fn threads_that_end_with_their_goroutines_leave_room_for_more(rig: &Rig) {
+    let limit = rig.procs + 20;
+    rig.with(|config| config.max_threads(limit)).value_of(move || {
+        for _ in 0..3 * limit {
+            let (ended, has_ended) = Count::pair();
+            thread_local!(static TOKEN: Cell<Option<Token>> = const { Cell::new(None) });
+            go(move || {
+                std::mem::forget(lock_os_thread());
+                TOKEN.set(Some(ended.token()));
+            });
+            yield_until(|| has_ended.get() == 1);
+        }
+    });
 }
 
 /// A destructor that waits on a channel, and notes whether it stayed on its thread, panicking.

@@ -1,5 +1,7 @@
 //! Sleeping on a word and looking at threads, on Linux: the futex and `/proc`.
 
+use std::fs::File;
+use std::io::{Cursor, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::ptr;
 use std::sync::atomic::AtomicU32;
@@ -39,6 +41,18 @@ pub(crate) fn max_mappings() -> Option<usize> {
     text.trim().parse().ok()
 }
 
+/// The kernel's numbers for the calling thread, and for the clock of its CPU time.
+pub(super) fn this_thread() -> (libc::pid_t, libc::clockid_t) {
+    // SAFETY: it has no preconditions.
+    let id = unsafe { libc::gettid() };
+    // SAFETY: it has no preconditions.
+    let handle = unsafe { libc::pthread_self() };
+    let mut cpu_clock = 0;
+    // SAFETY: `handle` is a live thread, and `cpu_clock` is valid for writing.
+    unsafe { libc::pthread_getcpuclockid(handle, &mut cpu_clock) };
+    (id, cpu_clock)
+}
+
 /// Tells what one thread of this process is doing.
 pub(crate) struct Probe {
     id: libc::pid_t,
@@ -47,13 +61,7 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub(crate) fn of_this_thread() -> Self {
-        // SAFETY: it has no preconditions.
-        let id = unsafe { libc::gettid() };
-        // SAFETY: it has no preconditions.
-        let handle = unsafe { libc::pthread_self() };
-        let mut cpu_clock = 0;
-        // SAFETY: `handle` is a live thread, and `cpu_clock` is valid for writing.
-        unsafe { libc::pthread_getcpuclockid(handle, &mut cpu_clock) };
+        let (id, cpu_clock) = this_thread();
         Self { id, cpu_clock }
     }
 
@@ -61,11 +69,24 @@ impl Probe {
         Duration::from_nanos(clock(self.cpu_clock))
     }
 
-    /// Whether the thread is waiting in the kernel, as opposed to running or waiting for a CPU.
+    /// Whether the thread is waiting in the kernel, as opposed to running or waiting for a CPU. It
+    /// does not allocate.
+    ///
+    /// With no descriptor to spare, all that can be known is whether the thread is on a CPU now.
     pub(crate) fn is_blocked(&self) -> bool {
-        let stat = std::fs::read(format!("/proc/self/task/{}/stat", self.id)).unwrap_or_default();
+        match self.state() {
+            Some(state) => matches!(state, b'S' | b'D'),
+            None => self.cpu_time() == self.cpu_time(),
+        }
+    }
+
+    fn state(&self) -> Option<u8> {
+        let mut path = Cursor::new([0; 48]);
+        write!(path, "/proc/self/task/{}/stat", self.id).ok()?;
+        let path = str::from_utf8(&path.get_ref()[..path.position() as usize]).ok()?;
+        let mut stat = [0; 48];
+        let length = File::open(path).ok()?.read(&mut stat).ok()?;
         // The state follows the name, which is in brackets and may contain anything.
-        let after_name = stat.rsplit(|&byte| byte == b')').next();
-        after_name.is_some_and(|rest| rest.starts_with(b" S") || rest.starts_with(b" D"))
+        stat[..length].rsplit(|&byte| byte == b')').next()?.get(1).copied()
     }
 }

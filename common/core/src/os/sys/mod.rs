@@ -1,11 +1,11 @@
 //! The platform layer: the system calls that the standard library does not offer.
 //!
-//! It is two pairs of files, and the files of a pair offer the same names.
+//! The files in one row offer the same names.
 //!
 //! | | Linux | macOS |
 //! |---|---|---|
 //! | What POSIX lacks: sleeping on a word, looking at threads | `linux.rs` | `macos.rs` |
-//! | What POSIX can do, but Linux does better | `shortcuts.rs` | `portable.rs` |
+//! | What POSIX can do, but Linux does better | `shortcuts.rs`, `signals.rs` | `portable.rs` |
 //!
 //! The crate's feature `portable` gives Linux `portable.rs` too, so that it can be tested there.
 
@@ -16,6 +16,8 @@ mod kernel;
 #[cfg_attr(portable, path = "portable.rs")]
 mod means;
 pub(crate) mod pages;
+#[cfg(not(portable))]
+mod signals;
 
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
@@ -23,7 +25,8 @@ use std::time::Duration;
 
 pub(crate) use kernel::{MONOTONIC, Probe, futex_wait, futex_wake, process_threads};
 pub(crate) use means::{
-    Doorbell, Pinned, allow_fencing_all_threads, current_cpu, fence_all_threads, wait_readable,
+    Doorbell, Pinned, allow_fencing_all_threads, current_cpu, fence_all_threads, find_allocator,
+    signal_delay, wait_readable, was_in_allocator,
 };
 
 /// Whether sockets can be relied on to do two things that Linux's do: a connection inherits its

@@ -80,10 +80,30 @@ impl Doorbell {
         }
     }
 
+    pub(crate) fn ring_when_running(&self, _signal: libc::c_int) -> bool {
+        false
+    }
+
+    pub(crate) fn has_cpu_timer(&self) -> bool {
+        false
+    }
+
+    pub(crate) fn lower_priority(&self) {}
+
     /// Called by the thread before it ends.
     pub(crate) fn disconnect(&self) {
         *self.0.lock() = None;
     }
+}
+
+pub(crate) fn signal_delay() -> Duration {
+    Duration::ZERO
+}
+
+pub(crate) fn find_allocator() {}
+
+pub(crate) unsafe fn was_in_allocator(_context: *mut libc::c_void) -> bool {
+    false
 }
 
 /// The advice that gives pages back. The system takes them when it needs them.

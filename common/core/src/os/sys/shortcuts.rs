@@ -8,6 +8,7 @@ use std::ptr;
 use std::time::Duration;
 
 use super::pages::address;
+pub(crate) use super::signals::{Doorbell, find_allocator, signal_delay, was_in_allocator};
 use super::{check, timespec};
 
 pub(super) fn poll(requests: &mut [libc::pollfd], timeout: Option<Duration>) {
@@ -72,25 +73,6 @@ impl Drop for Pinned {
     fn drop(&mut self) {
         Self::allow(&self.0);
     }
-}
-
-/// Sends signals to one thread of this process.
-pub(crate) struct Doorbell(libc::pid_t);
-
-impl Doorbell {
-    pub(crate) fn of_this_thread() -> Self {
-        // SAFETY: it has no preconditions.
-        Self(unsafe { libc::gettid() })
-    }
-
-    pub(crate) fn ring(&self, signal: libc::c_int) {
-        // SAFETY: the call takes no pointer. If the thread has ended it fails, or at worst reaches
-        // a later thread of this process, for which the signal is a spurious one.
-        unsafe { libc::syscall(libc::SYS_tgkill, std::process::id(), self.0, signal) };
-    }
-
-    /// Called by the thread before it ends.
-    pub(crate) fn disconnect(&self) {}
 }
 
 /// The advice that gives pages back. They leave the process at once.

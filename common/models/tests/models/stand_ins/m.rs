@@ -17,6 +17,8 @@ pub(crate) mod call {
         pub(crate) fn enter() -> Self {
             Self
         }
+
+        pub(crate) fn pass_through() {}
     }
 
     impl SwitchingCall {
