@@ -21,6 +21,30 @@ pub enum Safeguard {
     LightFence,
     /// The rare side's fence.
     HeavyFence,
+    /// A thread that stops wakes sysmon.
+    WakeSysmon,
+    /// The first thread that stops wakes the valve.
+    WakeValve,
+    /// A suspended thread is woken when it is lent or resumed, and when the runtime ends.
+    WakeSuspended,
+    /// A signal that comes at a bad moment is sent again.
+    SignalAgain,
+    /// A signal ends each loan.
+    EndLoan,
+    /// The valve sees a thread that is asleep on a lock.
+    SeeBlocking,
+    /// The valve sees a thread that spins on a lock.
+    SeeSpinning,
+    /// The valve sees a thread from outside that is inside the scheduler.
+    SeeOutsiders,
+    /// A thread that only waits for a CPU does not count as blocked.
+    AskTheKernel,
+    /// Sysmon counts a thread as kept before it looks for a spare one.
+    KeepBeforeLooking,
+    /// An M holds a goroutine back unless another thread is spare.
+    HoldBack,
+    /// Spare threads are started before they are counted on.
+    StartAhead,
     /// A spinner's last look at the queues.
     Recheck,
     /// The word that a producer leaves when no P is idle.
@@ -56,6 +80,28 @@ impl Safeguard {
     pub fn is_kept(self) -> bool {
         REMOVED.get() != Some(&self)
     }
+}
+
+/// Tests that `model` holds, and that it fails with `message` without each of the safeguards.
+#[macro_export]
+macro_rules! check {
+    ($model:ident $(, $test:ident: $safeguard:ident => $message:literal)* $(,)?) => {
+        mod $model {
+            #[test]
+            fn holds() {
+                $crate::check(concat!(module_path!(), "::holds"), None, super::$model);
+            }
+
+            $(
+                #[test]
+                #[should_panic(expected = $message)]
+                fn $test() {
+                    let test = concat!(module_path!(), "::", stringify!($test));
+                    $crate::check(test, Some($crate::Safeguard::$safeguard), super::$model);
+                }
+            )*
+        }
+    };
 }
 
 /// Explores `model`, without the safeguard `removed` if there is one, and panics at the first

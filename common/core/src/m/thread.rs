@@ -188,9 +188,8 @@ impl Thread {
         }
     }
 
-    /// Lets it run only when no other thread wants a CPU.
-    pub(crate) fn lower_priority(&self) {
-        self.doorbell.get().into_iter().for_each(Doorbell::lower_priority);
+    pub(crate) fn lower_priority(&self, niceness: u32) {
+        self.doorbell.get().into_iter().for_each(|bell| bell.lower_priority(niceness));
     }
 
     /// Whether [`Self::signal_when_running`] has worked for it.
@@ -205,8 +204,10 @@ impl Thread {
             caller.interrupt(this);
             return true;
         }
-        self.signalled.store(true, SeqCst);
-        self.doorbell.get().is_some_and(|bell| bell.ring_when_running(signal::PREEMPT.signal))
+        // Setting the timer again would put off a signal that is due, for ever on a busy machine.
+        let is_set = self.signalled.swap(true, SeqCst) && self.has_cpu_timer();
+        let set = |bell: &Doorbell| bell.ring_when_running(signal::PREEMPT.signal);
+        is_set || self.doorbell.get().is_some_and(set)
     }
 
     /// The same for the handler, when the signal has come at a bad moment.

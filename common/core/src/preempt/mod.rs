@@ -34,6 +34,8 @@
 //! - on a thread that blocked outside `blocking` and has woken, until its signal arrives. That is
 //!   set to come within a tick of its CPU time.
 //!
+//! `common/models/tests/preemption` checks these files under loom, with each safeguard left out in turn.
+//!
 //! # Designs that fail
 //!
 //! | Design | What goes wrong |

@@ -100,7 +100,7 @@ pub(crate) fn stop_on_leaving_call(shared: &Shared, thread: &Thread) {
 
 /// Marks the calling thread as suspended, and tells those who must know. If it was running on
 /// loan, they know already, and the loan is over.
-fn stop(shared: &Shared, thread: &Thread) {
+pub(super) fn stop(shared: &Shared, thread: &Thread) {
     let suspend = |flags| (flags & (STOP | ENDED) == STOP).then_some(flags & !LENT | SUSPENDED);
     let before = thread.gate.flags.try_update(AcqRel, Relaxed, suspend);
     let (Ok(0), Actor::M(m)) = (before.map(|flags| flags & SUSPENDED), thread.actor) else {

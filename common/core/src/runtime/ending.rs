@@ -8,7 +8,8 @@ use crate::m::gate::{ENDED, SUSPENDED};
 use crate::os::nanotime;
 use crate::scheduler::Ended;
 
-/// More suspended threads than this would crowd the rest of the process out, once they all run.
+/// More suspended threads than this would crowd the rest of the process out, once they all run. So
+/// their priority is lowered until together they weigh about as much as this many.
 const CROWD: usize = 32;
 
 impl Shared {
@@ -34,10 +35,11 @@ impl Shared {
 
     /// A suspended thread must go on, since the rest of the process may need a lock that it holds.
     fn dismiss_threads(&self) {
-        let is_crowd = self.suspensions.count() > CROWD;
+        // Three steps of niceness halve a thread's share.
+        let niceness = 3 * (self.suspensions.count() / CROWD).checked_ilog2().unwrap_or(0);
         for thread in self.threads.iter().filter(|thread| !thread.gate.has(ENDED)) {
-            if is_crowd && thread.gate.has(SUSPENDED) {
-                thread.lower_priority();
+            if niceness > 0 && thread.gate.has(SUSPENDED) {
+                thread.lower_priority(niceness);
             }
             thread.go_on_for_good();
             thread.note.wake();

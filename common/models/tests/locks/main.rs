@@ -3,13 +3,11 @@
 //! They are a program of their own because a lock is made in a `const fn`, where loom's atomics
 //! cannot be. This crate is its own `std`, in which the atomics are those of [`atomic`].
 
+#[macro_use(check)]
+extern crate gmp_models;
 extern crate self as std;
 
 pub(crate) use gmp_models::*;
-
-#[macro_use]
-#[path = "../models/check.rs"]
-mod tests_of_a_model;
 
 mod atomic;
 mod condvars;

@@ -3,16 +3,13 @@
 //! Every module with a `#[path]` is the runtimes' own file. It finds the stand-ins under the names
 //! that it knows from its own crate.
 
+#[macro_use(check)]
 extern crate gmp_models as std;
 extern crate self as gmp_core;
 extern crate self as stage2_gmp_local_queues;
 
-#[macro_use]
-mod check;
-
 mod parking;
 mod poller;
-mod retake;
 mod runnext;
 mod spinning;
 mod stand_ins;

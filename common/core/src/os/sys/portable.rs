@@ -88,7 +88,7 @@ impl Doorbell {
         false
     }
 
-    pub(crate) fn lower_priority(&self) {}
+    pub(crate) fn lower_priority(&self, _niceness: u32) {}
 
     /// Called by the thread before it ends.
     pub(crate) fn disconnect(&self) {

@@ -63,13 +63,13 @@ impl Doorbell {
         matches!(self.timer.get(), Some(Some(_)))
     }
 
-    /// Lets the thread run only when no other wants a CPU.
-    pub(crate) fn lower_priority(&self) {
-        let priority: c_int = 0;
-        // SAFETY: the kernel's `sched_param` is one integer, which is valid for reading.
-        unsafe {
-            libc::syscall(libc::SYS_sched_setscheduler, self.thread, libc::SCHED_IDLE, &priority)
-        };
+    /// Adds to the thread's niceness, which on Linux is its own.
+    pub(crate) fn lower_priority(&self, niceness: u32) {
+        let thread = self.thread.cast_unsigned();
+        // SAFETY: the call takes no pointer.
+        let before = unsafe { libc::getpriority(libc::PRIO_PROCESS, thread) };
+        // SAFETY: the call takes no pointer.
+        unsafe { libc::setpriority(libc::PRIO_PROCESS, thread, before + niceness.cast_signed()) };
     }
 
     /// Called by the thread before it ends.

@@ -72,7 +72,7 @@ impl G {
         Self(record.into())
     }
 
-    pub(crate) fn awoken(self) -> Self {
+    pub(crate) fn due(self) -> Self {
         self
     }
 

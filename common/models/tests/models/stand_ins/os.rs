@@ -169,45 +169,6 @@ impl Note {
     }
 }
 
-/// No model has more than one thread that sleeps on a word.
-pub(crate) mod futex {
-    use std::sync::atomic::AtomicU32;
-    use std::sync::atomic::Ordering::Relaxed;
-
-    use super::{Nanos, Note};
-
-    loom::lazy_static! {
-        static ref SLEEPER: Note = Note::default();
-    }
-
-    pub(crate) fn wait(word: &AtomicU32, expected: u32, deadline: Option<Nanos>) {
-        if word.load(Relaxed) == expected {
-            SLEEPER.sleep(deadline);
-        }
-    }
-
-    pub(crate) fn wake(_: &AtomicU32) {
-        SLEEPER.wake();
-    }
-}
-
-/// No thread is simulated.
-pub(crate) mod sim {
-    pub(crate) enum Player {}
-
-    pub(crate) mod costs {
-        pub(crate) const CALL: u64 = 0;
-    }
-
-    pub(crate) fn player() -> Option<&'static Player> {
-        None
-    }
-
-    impl Player {
-        pub(crate) fn spend(&self, _: u64) {}
-    }
-}
-
 pub(crate) mod sys {
     /// Linux's is the harder case, since a reader may skip a try.
     pub(crate) const LINUX_SOCKETS: bool = true;
