@@ -72,7 +72,9 @@ enum Command {
     /// Mix everything at random, and check that each value is received or dropped exactly once
     ///
     /// Goroutines, select, locks, timers, sockets, blocking calls, CPU loops, resizing and panics
-    /// run side by side on real threads. A failure, or a minute's stall, is reported with the seed.
+    /// run side by side on real threads, among hundreds of goroutines that never wait. One runtime
+    /// follows another, each with its own seed and settings. A wrong result, a stall, or far more
+    /// runnable threads than Ps is reported with the seed.
     Soak(soak::Args),
     /// List the steps by which you can rebuild each stage
     Steps(steps::ListArgs),

@@ -80,7 +80,7 @@ impl Child {
 
 /// A stopped child would not notice that this process had been killed. Only Linux has a remedy.
 #[cfg(target_os = "linux")]
-fn die_with_us(command: &mut Command) {
+pub fn die_with_us(command: &mut Command) {
     use std::os::unix::process::CommandExt;
     let arrange = || Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?);
     // SAFETY: the closure makes one system call, and neither allocates nor takes a lock.

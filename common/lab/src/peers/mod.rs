@@ -23,6 +23,8 @@ use crate::commands::progress_bar;
 use crate::comparison::Conditions;
 use build::Entrant;
 pub use child::Timing;
+#[cfg(target_os = "linux")]
+pub use child::die_with_us;
 use child::{Child, Figures};
 pub use results::Results;
 use results::{Row, Score};

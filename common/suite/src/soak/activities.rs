@@ -19,6 +19,11 @@ use super::ledger::{Ledger, Parcel};
 
 pub type Activity = (&'static str, fn(Turn));
 
+/// The most goroutines that one activity keeps in blocking calls, or locked to threads.
+pub const THREADS_PER_ACTIVITY: usize = 4;
+/// How far resizing may go beyond the usual number of Ps.
+pub const EXTRA_PROCS: usize = 2;
+
 pub const ACTIVITIES: &[Activity] = &[
     ("spawn", spawn_a_burst),
     ("channel", share_a_channel),
@@ -134,7 +139,7 @@ fn spawn_a_burst(mut turn: Turn) {
 fn share_a_channel(mut turn: Turn) {
     let (tx, rx) = turn.chan();
     let senders = turn.spawn_some(4, move |mut turn| turn.send_some(&tx));
-    let receivers = turn.spawn_some(4, move |mut turn| {
+    let receivers = turn.spawn_some(THREADS_PER_ACTIVITY, move |mut turn| {
         let _locked = (turn.rng.u8(..8) == 0).then(lock_os_thread);
         turn.drain(&rx)
     });
@@ -277,13 +282,13 @@ fn echo_over_tcp(mut turn: Turn) {
 
 /// Never inlined, so that the address of `errno` is not kept across a switch.
 #[inline(never)]
-fn hold_the_thread(duration: Duration) {
+pub fn hold_the_thread(duration: Duration) {
     std::thread::sleep(duration);
 }
 
 fn send_from_blocking_calls(mut turn: Turn) {
     let (tx, rx) = turn.chan();
-    let senders = turn.spawn_some(4, move |mut turn| {
+    let senders = turn.spawn_some(THREADS_PER_ACTIVITY, move |mut turn| {
         let nap = turn.micros(300);
         // Some hold up their thread without saying so.
         if turn.rng.bool() {
@@ -313,7 +318,7 @@ fn compute(mut turn: Turn) {
 
 fn resize(mut turn: Turn) {
     sleep(turn.micros(500));
-    set_gomaxprocs(turn.rng.usize(1..=(turn.procs + 2).min(gmp_core::MAX_PROCS)));
+    set_gomaxprocs(turn.rng.usize(1..=(turn.procs + EXTRA_PROCS).min(gmp_core::MAX_PROCS)));
     sleep(turn.micros(500));
     set_gomaxprocs(turn.procs);
 }

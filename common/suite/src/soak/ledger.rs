@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicUsize};
 
+use serde::{Deserialize, Serialize};
+
 /// More than the largest round can use.
 const CAPACITY: usize = 1 << 14;
 
 /// How many values met each of the two proper ends.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
     /// Those that reached a receiver.
     pub received: u64,

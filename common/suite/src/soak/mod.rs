@@ -1,165 +1,94 @@
 //! Everything at once, at random, for as long as one cares to wait.
 //!
-//! A soak is a series of rounds in one runtime. Each round draws a handful of activities and runs
-//! them side by side. Whatever they pass around is entered in a ledger, which must balance when the
-//! round is over. The seed fixes what is drawn, but not how the threads interleave.
+//! A soak is a series of runtimes, each with the next seed. The seed decides the runtime's settings
+//! and load (`mix.rs`), and what its rounds do (`rounds.rs`), but not how the threads interleave.
+//!
+//! Each runtime has a process of its own, which is watched from outside (`watchdog.rs`). A watchdog
+//! on the inside could not report a thread that is suspended for good with the lock of the
+//! allocator, or of standard output.
 
 mod activities;
+mod crowd;
 mod ledger;
+mod mix;
+mod rounds;
+#[cfg(test)]
+mod tests;
+mod watchdog;
 
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::ops::AddAssign;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use fastrand::Rng;
-use gmp_core::sync::WaitGroup;
-use gmp_core::{Config, Error, Outcome, Stats, Tuning};
+use gmp_core::Error;
+use serde::{Deserialize, Serialize};
 
 use crate::Stage;
-use crate::testing::WATCHDOG;
-use activities::{ACTIVITIES, Activity, Turn};
-use ledger::Ledger;
+use activities::ACTIVITIES;
 pub use ledger::Tally;
-
-/// A tenth of Go's, so that preemption lands everywhere.
-const TIME_SLICE: Duration = Duration::from_millis(1);
+use mix::Mix;
+pub use watchdog::Failure;
 
 /// What to soak, and for how long.
 #[derive(Clone, Copy, Debug)]
 pub struct Soak {
     /// The scheduler.
     pub stage: Stage,
-    /// The usual number of Ps. Resizing strays from it, and comes back.
-    pub procs: usize,
-    /// No round begins after this long.
+    /// Whether it can stop a goroutine that never waits. If not, every loop yields.
+    pub preemptive: bool,
+    /// The usual number of Ps, or `None` to draw one for each runtime. Resizing strays from it.
+    pub procs: Option<usize>,
+    /// No runtime starts after this long.
     pub duration: Duration,
-    /// Decides the activities and their sizes.
+    /// The seed of the first runtime.
     pub seed: u64,
 }
 
 /// What a soak got through.
-#[derive(Debug)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
+    /// How many runtimes ran to their end.
+    pub runtimes: u64,
     /// How many rounds ended with their ledger in balance.
     pub rounds: u64,
     /// What became of their values.
     pub values: Tally,
-    /// What the runtime did.
-    pub stats: Stats,
-}
-
-/// Why a soak stopped early.
-#[derive(Debug, thiserror::Error)]
-#[error("seed {seed}, round {} ({}): {cause}", round.number, round.activities.join(", "))]
-pub struct Failure {
-    seed: u64,
-    round: Round,
-    cause: Cause,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Cause {
-    #[error("stalled for {0:?}")]
-    Stall(Duration),
-    #[error(transparent)]
-    Fatal(Error),
-}
-
-/// What the watchdog is told.
-enum News {
-    Began(Round),
-    Ended(Box<Result<Outcome<Tally>, Error>>),
-}
-
-#[derive(Debug, Default)]
-struct Round {
-    number: u64,
-    activities: Vec<&'static str>,
+    /// The goroutines that were started.
+    pub goroutines: u64,
+    /// The most threads that one runtime had.
+    pub threads: u64,
+    /// The steals that succeeded.
+    pub steals: u64,
+    /// The turns that the runtime ended.
+    pub preemptions: u64,
 }
 
 impl Soak {
-    /// Runs it under a watchdog. A runtime that has stalled is left behind.
-    pub fn run(self) -> Result<Report, Failure> {
-        self.run_with(ACTIVITIES, WATCHDOG)
-    }
-
-    fn run_with(self, menu: &'static [Activity], patience: Duration) -> Result<Report, Failure> {
-        let tuning = Tuning { time_slice: Some(TIME_SLICE), ..Tuning::default() };
-        let config = Config::default().procs(self.procs).tuning(tuning).isolated(true);
-        let (report, reports) = mpsc::channel();
-        thread::spawn(move || {
-            let progress = report.clone();
-            let ending = self.stage.run(config, move || self.play(menu, &progress));
-            let _ = report.send(News::Ended(Box::new(ending)));
-        });
-
-        let mut round = Round::default();
-        let cause = loop {
-            match reports.recv_timeout(patience) {
-                Ok(News::Began(next)) => round = next,
-                Ok(News::Ended(ending)) => match *ending {
-                    Ok(Outcome { value, stats }) => {
-                        return Ok(Report { rounds: round.number, values: value, stats });
-                    }
-                    Err(error) => break Cause::Fatal(error),
-                },
-                Err(_) => break Cause::Stall(patience),
-            }
-        };
-        Err(Failure { seed: self.seed, round, cause })
-    }
-
-    /// Goroutine 1. It plays at least one round.
-    fn play(self, menu: &[Activity], progress: &mpsc::Sender<News>) -> Tally {
-        let (mut rng, began) = (Rng::with_seed(self.seed), Instant::now());
-        let mut values = Tally::default();
-        for number in 1.. {
-            let drawn: Vec<_> =
-                (0..rng.usize(1..=12)).map(|_| menu[rng.usize(..menu.len())]).collect();
-            let activities = drawn.iter().map(|&(name, _)| name).collect();
-            let _ = progress.send(News::Began(Round { number, activities }));
-
-            let (ledger, group) = (Arc::new(Ledger::default()), WaitGroup::new());
-            for (_, activity) in drawn {
-                let turn = Turn { rng: rng.fork(), ledger: ledger.clone(), procs: self.procs };
-                group.go(move || activity(turn));
-            }
-            group.wait();
-            values += ledger.balance();
-            if began.elapsed() >= self.duration {
-                break;
-            }
+    /// Runs at least one runtime. `child(seed)` must be a command that calls [`Self::play`] on
+    /// this soak with that seed.
+    pub fn run(self, child: impl Fn(u64) -> Command) -> Result<Report, Box<Failure>> {
+        let (began, mut report) = (Instant::now(), Report::default());
+        while report.runtimes == 0 || began.elapsed() < self.duration {
+            let seed = self.seed.wrapping_add(report.runtimes);
+            report += watchdog::watch(&Mix::draw(&Soak { seed, ..self }), child(seed))?;
         }
-        values
+        Ok(report)
+    }
+
+    /// Runs the first runtime in this process, and reports to the watchdog on standard output.
+    pub fn play(self) -> Result<(), Error> {
+        rounds::play(self.stage, Mix::draw(&self), ACTIVITIES)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use stage1_gm_global_lock::parts::Stage1;
-
-    use super::*;
-
-    fn failure_of(menu: &'static [Activity], patience: Duration) -> String {
-        let stage = Stage::of::<Stage1>();
-        let soak = Soak { stage, procs: 2, duration: Duration::ZERO, seed: 77 };
-        soak.run_with(menu, patience).unwrap_err().to_string()
-    }
-
-    #[test]
-    fn a_lost_value_is_reported_with_the_seed() {
-        let report = failure_of(&[("leak", |turn| std::mem::forget(turn.parcel()))], WATCHDOG);
-        assert!(report.starts_with("seed 77, round 1 (leak"), "{report}");
-        assert!(report.contains("value 0 was received 0 times and dropped 0 times"), "{report}");
-    }
-
-    #[test]
-    fn a_stall_is_reported_with_the_seed() {
-        let menu: &[Activity] = &[("nap", |_| gmp_core::time::sleep(Duration::from_secs(3600)))];
-        let report = failure_of(menu, Duration::from_millis(50));
-        assert!(
-            report.starts_with("seed 77, ") && report.ends_with("stalled for 50ms"),
-            "{report}"
-        );
+impl AddAssign for Report {
+    fn add_assign(&mut self, other: Self) {
+        self.runtimes += other.runtimes;
+        self.rounds += other.rounds;
+        self.values += other.values;
+        self.goroutines += other.goroutines;
+        self.threads = self.threads.max(other.threads);
+        self.steals += other.steals;
+        self.preemptions += other.preemptions;
     }
 }
