@@ -204,10 +204,8 @@ impl Thread {
             caller.interrupt(this);
             return true;
         }
-        // Setting the timer again would put off a signal that is due, for ever on a busy machine.
-        let is_set = self.signalled.swap(true, SeqCst) && self.has_cpu_timer();
-        let set = |bell: &Doorbell| bell.ring_when_running(signal::PREEMPT.signal);
-        is_set || self.doorbell.get().is_some_and(set)
+        self.signalled.store(true, SeqCst);
+        self.doorbell.get().is_some_and(|bell| bell.ring_when_running(signal::PREEMPT.signal))
     }
 
     /// The same for the handler, when the signal has come at a bad moment.

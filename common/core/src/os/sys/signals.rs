@@ -37,13 +37,18 @@ impl Doorbell {
         let Some(timer) = *self.timer.get_or_init(|| self.create_timer(signal)) else {
             return false;
         };
-        let soon = libc::itimerspec {
-            it_value: timespec(Duration::from_micros(1)),
-            it_interval: timespec(Duration::ZERO),
-        };
+        let zero = timespec(Duration::ZERO);
+        let mut setting = libc::itimerspec { it_value: zero, it_interval: zero };
+        // SAFETY: the setting is valid for writing, and the timer is ours until `drop`.
+        unsafe { libc::syscall(libc::SYS_timer_gettime, timer, &mut setting) };
+        // Setting it again would put off a signal that is due, for ever on a busy machine.
+        if setting.it_value.tv_nsec != 0 {
+            return true;
+        }
+        setting.it_value = timespec(Duration::from_micros(1));
         let none = ptr::null_mut::<libc::itimerspec>();
         // SAFETY: the setting is valid for reading, and the timer is ours until `drop`.
-        unsafe { libc::syscall(libc::SYS_timer_settime, timer, 0, &soon, none) == 0 }
+        unsafe { libc::syscall(libc::SYS_timer_settime, timer, 0, &setting, none) == 0 }
     }
 
     /// This is the bare system call, since some versions of the C library's allocate.
