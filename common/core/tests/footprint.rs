@@ -243,6 +243,8 @@ mod abandoning {
         let page = procfs::page_size() as i64;
         let [most_stack, most_tables] =
             if cfg!(debug_assertions) { [2 * page, page * 5 / 4] } else { [page * 5 / 4, 640] };
+        // The portable layer only offers pages back, and Linux does not count all of those as free.
+        let most_stack = most_stack + if cfg!(feature = "portable") { 32 * KIB } else { 0 };
         assert!(
             (page / 2..=most_stack).contains(&stack)
                 && tables <= most_tables
