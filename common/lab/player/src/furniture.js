@@ -17,7 +17,6 @@ const TRAYS = [
 const HELPERS = {
   sysmon: "watches every P",
   timers: "runs the timers",
-  valve: "ends stalls",
   caller: "starts the program",
 };
 

@@ -48,10 +48,27 @@ impl Scene<'_> {
             Event::Go(g, None) => format!("{agent} creates {g}"),
             Event::Go(g, Some(name)) => format!("{agent} creates {g} (“{name}”)"),
             Event::Run(g) => format!("{thread} runs {g}"),
+            Event::Park(g, WaitReason::Thread) => format!("{thread} holds {g} back"),
             Event::Park(g, _) => format!("{g} parks and frees {thread}"),
             Event::Ready(g) => format!("{agent} wakes {g}"),
             Event::Preempt(g) => format!("{g} is preempted"),
-            Event::Suspend(g, m) => format!("{thread} stops {g} where it is and puts {m} to sleep"),
+            Event::Suspend(g, m) => format!(
+                "A signal has put {m} to sleep in the middle of {g}, so {} takes its P and makes a stand-in for {g}",
+                self.step.actor
+            ),
+            Event::Enqueue(g, queue) if self.is_suspended(*g) => {
+                format!("The stand-in for {g} goes to {queue}")
+            }
+            Event::Dequeue(g, queue) if self.is_suspended(*g) => {
+                format!("{thread} takes the stand-in for {g} from {queue}")
+            }
+            Event::FairnessCheck(g) if self.is_suspended(*g) => {
+                format!("{thread} takes the stand-in for {g} from the global queue, by the 61 rule")
+            }
+            Event::Refill(p, gs) if matches!(gs.ids[..], [g] if self.is_suspended(g)) => format!(
+                "{thread} takes the stand-in for {} from the global queue for {p}",
+                gs.ids[0]
+            ),
             Event::Overflow(p, gs) => {
                 format!("{} goroutines go from {p}'s queue to the global queue", gs.len)
             }
@@ -78,9 +95,11 @@ impl Scene<'_> {
             Event::Ready(g) => ("wake goroutine", self.why_ready(g)),
             Event::Yield(_) => ("yield", self.why_yield()),
             Event::Preempt(_) => ("preempt", self.why_preempt()),
-            Event::Suspend(..) => ("suspend", "because it makes no call at which it could yield"),
+            Event::Suspend(..) => {
+                ("suspend", "because that goroutine makes no call at which it could yield")
+            }
             Event::Resume(..) => {
-                ("resume", "because its turn has come round and its thread has a P again")
+                ("resume", "because its stand-in has had its turn, and its thread has a P again")
             }
             Event::Exit(_) => ("return", "so its thread is free to look for another goroutine"),
             Event::EnterSyscall(_) => ("enter syscall", "so its whole thread waits in the kernel"),
@@ -197,6 +216,7 @@ impl Scene<'_> {
         match self.world.gs.get(&g) {
             Some(Place::Parked(WaitReason::Sleep)) => "because its timer is due",
             Some(Place::Parked(WaitReason::Io)) => "because its wait on a socket is over",
+            Some(Place::Parked(WaitReason::Thread)) => "because a thread has come free",
             _ => "because what it was waiting for has happened",
         }
     }
@@ -247,6 +267,11 @@ impl Scene<'_> {
             Doing::Running(g) | Doing::Syscall(g) => Some(g),
             _ => None,
         }
+    }
+
+    /// Whether `g` is asleep on its thread, so that what moves in its name is its stand-in.
+    fn is_suspended(&self, g: GId) -> bool {
+        self.world.ms.values().any(|m| m.doing == Doing::Suspended(g))
     }
 
     fn m(&self) -> Option<&MState> {

@@ -1,7 +1,7 @@
 //! What each event means.
 
 use gmp_core::MAX_PROCS;
-use gmp_core::trace::{Actor, Event, GId, MId, PId, Queue, Step, Trace};
+use gmp_core::trace::{Actor, Event, GId, MId, PId, Queue, Step, Trace, WaitReason};
 
 use super::{Change, Doing, Effect, MState, PState, Place, World};
 
@@ -46,6 +46,9 @@ impl World {
                 self.put(g, held);
             }
             Event::Run(g) => self.shift(g, is_held, Place::Running(here)),
+            Event::Park(g, WaitReason::Thread) => {
+                self.shift(g, is_held, Place::Parked(WaitReason::Thread))
+            }
             Event::Park(g, reason) => self.shift(g, is_here, Place::Parked(reason)),
             Event::Ready(g) => self.shift(g, |place| matches!(place, Place::Parked(_)), held),
             Event::Yield(g) => self.shift(g, is_here, held),
