@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use gmp_suite::replay::{self, Promises};
-use gmp_suite::{Stage, explore, snapshots, testing};
+use gmp_suite::{Stage, explore, snapshots};
 use stage4_preemption_netpoll::sync::WaitGroup;
 use stage4_preemption_netpoll::trace::{Event, Recorder, WaitReason};
-use stage4_preemption_netpoll::{Config, work};
+use stage4_preemption_netpoll::{Config, Outcome, run_with, work};
 
 const STAGE: Stage = Stage::of::<stage4_preemption_netpoll::parts::Stage4>();
+
+gmp_suite::outcome_of!();
 
 snapshots! {
     STAGE;
@@ -39,7 +41,7 @@ fn no_seed_loses_a_goroutine_at_the_thread_limit() {
             (0..40).for_each(|_| group.go(|| work(Duration::from_millis(50))));
             group.wait();
         };
-        let stats = testing::watched(move || STAGE.run(config, main)).unwrap().stats;
+        let stats = outcome_of(config, main).stats;
         assert_eq!((stats.goroutines_ended, stats.threads <= 16), (41, true));
         let trace = recorder.take().unwrap();
         assert!(
