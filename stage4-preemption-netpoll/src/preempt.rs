@@ -15,6 +15,16 @@ use stage2_gmp_local_queues::parts::Next;
 use crate::schedule::Stage4;
 use crate::shortage::Shortage;
 
+/// A goroutine that a timer has put in `runnext` had no part in the time slice that is over. So it
+/// begins its own, and is not sent to the back of the global queue.
+#[inline]
+pub(crate) fn spare_sleeper(m: &M<Stage4>, next: Next) -> Next {
+    match next {
+        Next::Inherited(g) if m.preempt_requested() && g.is_due() => Next::Fresh(g),
+        next => next,
+    }
+}
+
 impl Stage4 {
     /// Returns the goroutine, unless it was to inherit a time slice that is over. Then it is
     /// preempted before it has run. A fresh slice cancels any request to end the last.

@@ -15,6 +15,7 @@ use stage2_gmp_local_queues::parts::{Handoff, Local, Next, P, Sched};
 use stage3_work_stealing::parts::{Spinners, Stage3, victims};
 
 use crate::netpoll::Netpoller;
+use crate::preempt::spare_sleeper;
 use crate::sysmon::{self, Doze};
 use crate::timers::AllTimers;
 
@@ -57,7 +58,7 @@ impl Scheduler for Stage4 {
                 };
                 self.spinners.resetspinning(m, &self.sched);
                 self.leave_timers_watched(m);
-                let Some(g) = self.within_time_slice(m, next) else {
+                let Some(g) = self.within_time_slice(m, spare_sleeper(m, next)) else {
                     continue;
                 };
                 g

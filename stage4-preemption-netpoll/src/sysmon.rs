@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-use gmp_core::os::{self, Nanos, nanotime};
+use gmp_core::os::{Nanos, nanotime};
 use gmp_core::scheduler::Ended;
 use stage2_gmp_local_queues::parts::Sched;
 
@@ -17,6 +17,9 @@ use crate::shortage::Shortage;
 const SHORTEST_SLEEP: Duration = Duration::from_micros(20);
 pub(crate) const LONGEST_SLEEP: Duration = Duration::from_millis(10);
 const QUIET_ROUNDS: u32 = 50;
+
+/// Long enough for a P that has been handed off to be running its next goroutine.
+const HANDOFF_TIME: Duration = Duration::from_micros(500);
 
 /// If no M has polled the network for this long, sysmon does.
 const NETPOLL_PERIOD: Duration = Duration::from_millis(10);
@@ -37,7 +40,7 @@ pub(crate) fn run(stage: &Stage4) -> Result<Infallible, Ended> {
         now = nanotime();
         for m in runtime.take_stopped() {
             stage.suspend(m, &mut shortage);
-            pace.make_up_for(os::signal_delay());
+            pace.look_again_soon();
         }
         if next_netpoll <= now {
             next_netpoll = now + NETPOLL_PERIOD;
@@ -69,8 +72,7 @@ struct Pace {
     quiet_rounds: u32,
     sleep: Duration,
     longest: Duration,
-    /// By how much the next sleep is cut short.
-    arrears: Duration,
+    cuts_next_sleep: bool,
 }
 
 impl Pace {
@@ -80,7 +82,7 @@ impl Pace {
             quiet_rounds: 0,
             sleep: SHORTEST_SLEEP,
             longest: time_slice.unwrap_or(LONGEST_SLEEP).clamp(SHORTEST_SLEEP, LONGEST_SLEEP),
-            arrears: Duration::ZERO,
+            cuts_next_sleep: false,
         }
     }
 
@@ -89,13 +91,17 @@ impl Pace {
         if self.quiet_rounds > QUIET_ROUNDS {
             self.sleep = self.longest.min(self.sleep * 2);
         }
-        self.sleep.saturating_sub(std::mem::take(&mut self.arrears))
+        if std::mem::take(&mut self.cuts_next_sleep) {
+            self.sleep.min(HANDOFF_TIME)
+        } else {
+            self.sleep
+        }
     }
 
-    /// A signal arrives up to `delay` late. So that this does not lengthen the time slices of loops
-    /// that take turns, the round after it comes as much earlier.
-    fn make_up_for(&mut self, delay: Duration) {
-        self.arrears = delay;
+    /// A signal waits for the kernel's tick, which lengthens a loop's turn. To make up for that, the
+    /// slice that follows a suspension is noted as soon as it has begun.
+    fn look_again_soon(&mut self) {
+        self.cuts_next_sleep = true;
     }
 
     fn reset(&mut self) {

@@ -117,6 +117,17 @@ fn a_sleeper_runs_as_soon_as_a_hog_yields_to_the_request() {
 }
 
 #[test]
+fn a_sleeper_does_not_pay_for_a_job_that_ends_just_after_it_was_asked_to_yield() {
+    let tuning = Tuning { async_preempt: false, time_slice: Some(MS), ..Tuning::default() };
+    let ended_first = outcome_of(procs(1).tuning(tuning).simulate(0), || {
+        (0..10).for_each(|_| go(|| work(5 * MS)));
+        time::sleep(MS);
+        stats().goroutines_ended
+    });
+    assert_eq!(ended_first.value, 1);
+}
+
+#[test]
 fn preemption_goes_on_when_threads_run_short() {
     let counted = outcome_of(short_slices(1).max_threads(12), || {
         let group = WaitGroup::new();

@@ -103,8 +103,15 @@ impl G {
     #[inline]
     #[track_caller]
     pub(crate) fn due(self) -> Self {
+        emit!(Event::Ready(self.id()));
         self.record().mark(WAS_DUE);
-        self.awoken()
+        self.record().status.store(Status::Due);
+        self
+    }
+
+    /// Whether it was a timer or the poller that woke it, and not another goroutine.
+    pub fn is_due(&self) -> bool {
+        self.record().status.load() == Status::Due
     }
 
     /// Whether a timer or the poller has ever woken it.

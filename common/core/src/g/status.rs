@@ -9,6 +9,8 @@ pub(crate) enum Status {
     /// The record is free for reuse.
     Dead,
     Runnable,
+    /// Runnable, because a timer or the poller has woken it.
+    Due,
     Running,
     Syscall,
     Waiting(WaitReason),
@@ -20,7 +22,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Dead => "dead",
-            Self::Runnable => "runnable",
+            Self::Runnable | Self::Due => "runnable",
             Self::Running => "running",
             Self::Syscall => "syscall",
             Self::Waiting(reason) => reason.as_str(),

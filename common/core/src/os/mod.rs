@@ -34,10 +34,8 @@ pub fn sleep(duration: Duration) {
     });
 }
 
-/// For how long a thread that has been told to stop may compute before its signal arrives.
-pub fn signal_delay() -> Duration {
-    if sim::player().is_some() { Duration::ZERO } else { sys::signal_delay() }
-}
+/// Whether the preemption signal may make a system call fail with `EINTR`, as Go's may.
+pub const SIGNALS_INTERRUPT_CALLS: bool = cfg!(portable);
 
 /// Takes any signal that has been sent to this thread now, so that it cuts no later call short.
 pub(crate) fn receive_signals() {

@@ -16,8 +16,10 @@ use crate::os::{futex, nanotime};
 use crate::runtime::Shared;
 use crate::scheduler::Ended;
 
-/// The time between two looks. Each thread adds a little, so that looking stays cheap.
-const PERIOD: Duration = Duration::from_millis(1);
+/// The time between two looks, and while the runtime may be stuck. Each thread adds a little, so
+/// that looking stays cheap.
+const PERIOD: Duration = Duration::from_millis(4);
+const SHORT_PERIOD: Duration = Duration::from_millis(1);
 const PERIOD_PER_THREAD: Duration = Duration::from_nanos(500);
 
 /// A thread that has computed for this long in one piece of runtime code is spinning on a lock.
@@ -27,7 +29,9 @@ const SPINNING: Duration = Duration::from_millis(2);
 pub(super) fn run(shared: &Shared) -> Result<Infallible, Ended> {
     let mut valve = Valve::default();
     loop {
-        let period = PERIOD + PERIOD_PER_THREAD * shared.threads.count() as u32;
+        let period =
+            if valve.loans > 0 || valve.borrower.is_some() { SHORT_PERIOD } else { PERIOD };
+        let period = period + PERIOD_PER_THREAD * shared.threads.count() as u32;
         shared.sleep_helper((shared.suspensions.count() > 0).then(|| nanotime() + period))?;
         valve.look(shared);
     }

@@ -129,8 +129,7 @@ fn no_system_call_is_cut_short(rig: &Rig) {
 
     use rustix::thread::{NanosleepRelativeResult, Timespec, nanosleep};
 
-    if gmp_core::os::signal_delay().is_zero() {
-        // This is the portable layer, which can only signal at once.
+    if gmp_core::os::SIGNALS_INTERRUPT_CALLS {
         return;
     }
     rig.with_time_slice(ms(1)).value_of(|| {

@@ -17,7 +17,7 @@ pub(crate) const NAP: Duration = Duration::from_millis(1);
 pub(crate) const BLOCKING_CALL: Duration = Duration::from_millis(50);
 pub(crate) const JOBS: u64 = 200;
 /// About 30 ms. Fixed arithmetic, unlike a length of time, is the same work on every runtime.
-pub(crate) const JOBS_PER_HOG: u64 = 600;
+pub(crate) const JOBS_PER_HOG: u64 = 900;
 pub(crate) const BUSY_CONNECTIONS: u64 = 4;
 pub(crate) const ROUND_TRIPS: u64 = 1_000;
 

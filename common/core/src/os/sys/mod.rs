@@ -26,7 +26,7 @@ use std::time::Duration;
 pub(crate) use kernel::{MONOTONIC, Probe, futex_wait, futex_wake, process_threads};
 pub(crate) use means::{
     Doorbell, Pinned, allow_fencing_all_threads, current_cpu, fence_all_threads, find_allocator,
-    signal_delay, wait_readable, was_in_allocator,
+    wait_readable, was_in_allocator,
 };
 
 /// Whether sockets can be relied on to do two things that Linux's do: a connection inherits its

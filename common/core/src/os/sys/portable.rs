@@ -96,10 +96,6 @@ impl Doorbell {
     }
 }
 
-pub(crate) fn signal_delay() -> Duration {
-    Duration::ZERO
-}
-
 pub(crate) fn find_allocator() {}
 
 pub(crate) unsafe fn was_in_allocator(_context: *mut libc::c_void) -> bool {

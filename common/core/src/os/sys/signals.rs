@@ -90,14 +90,6 @@ impl Drop for Doorbell {
     }
 }
 
-/// The most by which [`Doorbell::ring_when_running`] is late: one tick of the kernel's.
-pub(crate) fn signal_delay() -> Duration {
-    let mut tick = timespec(Duration::ZERO);
-    // SAFETY: `tick` is valid for writing.
-    unsafe { libc::clock_getres(libc::CLOCK_MONOTONIC_COARSE, &mut tick) };
-    Duration::from_nanos(tick.tv_nsec as u64)
-}
-
 /// The addresses of the code that has `malloc` in it, which is usually the C library's.
 static ALLOCATOR: OnceLock<Range<usize>> = OnceLock::new();
 
