@@ -25,7 +25,7 @@
 
   async function mount(host) {
     const { run, step, follow } = host.dataset;
-    const [payload] = await Promise.all([load(run), load("generated/player.js")]);
+    const [payload] = await Promise.all([load(run), load("build-assets/player.js")]);
     const runs = await Promise.all(payload.runs.map(withSources));
     GmpPlayer.mount(host, { ...payload, runs }, { step, follow });
   }

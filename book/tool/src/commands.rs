@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use pulldown_cmark::Event;
 use regex::Regex;
 
+use crate::directives::Problem;
 use crate::gmp::Scratch;
 use crate::markdown;
-use crate::markers::Problem;
 
 /// A command's arguments, as far as the first thing that the shell would keep for itself.
 static COMMAND: LazyLock<Regex> =

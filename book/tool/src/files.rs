@@ -22,9 +22,15 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The files with this extension at any depth, in order; none if there is no such directory.
+/// The files at any depth, in order; none if there is no such directory.
+pub fn all_under(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(directory).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path)
+}
+
+/// Those that have this extension.
 pub fn under(directory: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = WalkDir::new(directory).sort_by_file_name().into_iter().flatten();
-    let paths = paths.map(walkdir::DirEntry::into_path);
-    paths.filter(|path| path.extension().is_some_and(|its| its == extension)).collect()
+    all_under(directory)
+        .filter(|path| path.extension().is_some_and(|its| its == extension))
+        .collect()
 }

@@ -1,24 +1,28 @@
 //! Checks that every link within the book leads to a file, and to an anchor in it.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use pulldown_cmark::{Event, Tag, TagEnd};
 use regex::Regex;
 
-use crate::markers::Problem;
-use crate::{files, markdown};
+use crate::directives::{Expanded, Problem};
+use crate::markdown;
 
 static TARGET: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"<\w[^<>]*\s(?:href|src)="([^"]*)""#).unwrap());
 static ID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"<\w[^<>]*\sid="([^"]*)""#).unwrap());
 
-/// The broken links of `page`, whose contents are `text`, in the book whose pages are in `src`.
-pub fn broken(src: &Path, page: &Path, text: &str) -> Vec<Problem> {
+/// The book's pages, by their canonical paths.
+pub type Pages = BTreeMap<PathBuf, Expanded>;
+
+/// The broken links of `page`, which is one of the `pages` in `src`.
+pub fn broken(src: &Path, pages: &Pages, page: &Path) -> Vec<Problem> {
+    let text = &pages[page].text;
     let problem = |(offset, link): (usize, String)| {
-        let error = follow(src, page, &link).err()?.context(format!("the link to {link}"));
+        let error = follow(src, pages, page, &link).err()?.context(format!("the link to {link}"));
         Some((markdown::line_at(text, offset), error))
     };
     local_links(text).into_iter().filter_map(problem).collect()
@@ -42,13 +46,14 @@ pub fn local_links(text: &str) -> Vec<(usize, String)> {
     links
 }
 
-fn follow(src: &Path, page: &Path, link: &str) -> Result<()> {
+fn follow(src: &Path, pages: &Pages, page: &Path, link: &str) -> Result<()> {
     let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
     let target = if file.is_empty() { page.to_owned() } else { page.with_file_name(file) };
     let target = target.canonicalize().ok().context("there is no such file")?;
     ensure!(target.starts_with(src.canonicalize()?), "the built book has only what is in book/src");
+    let has_anchor = |page: &Expanded| anchors(&page.text).contains(anchor);
     ensure!(
-        anchor.is_empty() || anchors(&files::read(&target)?).contains(anchor),
+        anchor.is_empty() || pages.get(&target).is_some_and(has_anchor),
         "there is no such anchor"
     );
     Ok(())
@@ -86,11 +91,12 @@ fn slug(title: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{directives, files};
 
     #[test]
     fn a_link_needs_its_file_and_its_anchor_inside_the_book() {
         let home = tempfile::tempdir().unwrap();
-        let src = home.path().join("src");
+        let src = home.path().canonicalize().unwrap().join("src");
         let headings = "# Why `run_next`, then?\n## Quiz\n## Quiz\n## Own {#mine}";
         files::write(&src.join("b.md"), headings).unwrap();
         files::write(&home.path().join("outside.md"), "").unwrap();
@@ -99,7 +105,9 @@ mod tests {
                     [a](../b.md#quiz-2)\n[a](../b.md#own)\n<img src=\"c.svg\">\n[a](../../outside.md)";
         let page = src.join("part/a.md");
         files::write(&page, text).unwrap();
-        let lines: Vec<_> = broken(&src, &page, text).iter().map(|(line, _)| *line).collect();
+        let plain = |text| directives::expand(text, |_| unreachable!()).0;
+        let pages = Pages::from([(src.join("b.md"), plain(headings)), (page.clone(), plain(text))]);
+        let lines: Vec<_> = broken(&src, &pages, &page).iter().map(|(line, _)| *line).collect();
         assert_eq!(lines, [3, 4, 5, 6]);
     }
 }

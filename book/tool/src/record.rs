@@ -13,7 +13,7 @@ use crate::{files, gmp};
 const REAL_RUN: &str = "socket_wait";
 
 /// A part of the run. Figures are kept as `PART.json`, with their charts, if any, in `PART/`.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Part {
     /// The four stages, on every workload and scenario
     Stages,
@@ -75,7 +75,7 @@ pub fn execute(args: &Args, root: &Path, binary: &Path, data: &Path) -> Result<(
         };
         recorded.with_context(|| part.name())?;
     }
-    eprintln!("Recorded. `cargo book generate` puts the figures into the pages.");
+    eprintln!("Recorded. The next build of the book has the new figures.");
     Ok(())
 }
 

@@ -29,7 +29,7 @@ pub fn execute(args: &Args, root: &Path) -> Result<()> {
     };
     if mdbook().arg("--version").output().is_err() {
         eprintln!("mdbook is not on PATH. Installing it, once, in {}", home.display());
-        let install = ["install", "--locked", "--debug", MDBOOK, "--root"];
+        let install = ["install", "--locked", MDBOOK, "--root"];
         run(Command::new("cargo").args(install).arg(&home))?;
     }
     let serve = ["serve", "--hostname", "127.0.0.1", "--port", &args.port.to_string()];

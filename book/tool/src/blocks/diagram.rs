@@ -1,16 +1,15 @@
 //! Drawings in ASCII, as SVG inside the page, where they take the theme's colours.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use maud::{PreEscaped, html};
 
+use super::Page;
 use crate::files;
 
-pub fn draw(root: &Path, name: &str) -> Result<String> {
-    let text = files::read(&root.join(format!("book/diagrams/{name}.bob")))?;
+pub fn draw(page: &mut Page, name: &str) -> Result<String> {
+    let text = files::read(&page.sources.root.join(format!("book/diagrams/{name}.bob")))?;
     let (description, art) = text.split_once('\n').context("nothing follows the description")?;
-    let svg = svg(art.trim_matches('\n'))?;
+    let svg = page.cache.get(("diagram", art), || svg(art.trim_matches('\n')))?;
     let figure = html! { figure.diagram role="img" aria-label=(description) { (PreEscaped(svg)) } };
     Ok(figure.into_string())
 }

@@ -6,14 +6,17 @@ use anyhow::{Result, bail};
 use gmp_outline::extract;
 use similar::TextDiff;
 
+use super::Page;
 use crate::{files, markdown};
 
 pub fn file(root: &Path, path: &str) -> Result<String> {
     Ok(captioned(path, &files::read(&root.join(path))?))
 }
 
-pub fn item(root: &Path, path: &str, name: &str) -> Result<String> {
-    Ok(captioned(path, &extract(&files::read(&root.join(path))?, name)?))
+pub fn item(page: &mut Page, path: &str, name: &str) -> Result<String> {
+    let source = files::read(&page.sources.root.join(path))?;
+    let code: String = page.cache.get(("item", &source, name), || extract(&source, name))?;
+    Ok(captioned(path, &code))
 }
 
 pub fn diff(root: &Path, old: &str, new: &str) -> Result<String> {

@@ -1,4 +1,4 @@
-//! The kinds of generated block. `book/README.md` gives the syntax of each.
+//! The kinds of directive, and what each becomes. `book/README.md` gives the syntax of each.
 
 mod diagram;
 mod experiment;
@@ -11,14 +11,21 @@ mod runs;
 mod steps;
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::markers::{self, Content, Problem};
+pub use self::recorded::Recordings;
+use crate::cache::{Cache, Stamp};
+use crate::directives::{self, Content, Expanded, Problem};
+use crate::gmp::Scratch;
 
-/// The directory in `book/src` for the scripts and charts that blocks need.
-pub const GENERATED: &str = "generated";
+/// The directory for the scripts, charts and deck that pages need. Git ignores it. It is in
+/// `book/src` because a preprocessor cannot add files to the book, and mdBook copies what is there.
+pub const ASSETS: &str = "build-assets";
 
 const USAGE: &str = "expected one of: listing PATH [NAME], diff PATH PATH, program NAME, \
     puzzle NAME, run ARGS, trace ARGS, player ARGS, diagram NAME, quiz NAME, questions, \
@@ -34,40 +41,49 @@ pub struct Sources {
     pub gmp: PathBuf,
 }
 
+impl Sources {
+    /// The directory of the pages.
+    pub fn src(&self) -> PathBuf {
+        self.root.join("book/src")
+    }
+}
+
 /// Generated files other than pages, by their paths in `book/src`.
 pub type Assets = BTreeMap<PathBuf, String>;
 
-/// A page whose blocks are being filled.
+/// A page whose directives are being expanded.
 pub struct Page<'a> {
     pub sources: &'a Sources,
+    pub cache: &'a mut Cache,
+    pub recordings: &'a mut Recordings,
     pub assets: &'a mut Assets,
     /// The way from the page to `book/src`, as in `../`.
     pub up: String,
 }
 
 impl Page<'_> {
-    pub fn fill(&mut self, text: &str) -> (String, Vec<Problem>) {
-        markers::fill(text, |marker| self.block(marker))
+    pub fn expand(&mut self, source: &str) -> (Expanded, Vec<Problem>) {
+        directives::expand(source, |words| self.content(words))
     }
 
-    fn block(&mut self, marker: &str) -> Result<Content> {
-        let words = shlex::split(marker).context("a quotation mark is not closed")?;
+    fn content(&mut self, words: &str) -> Result<Content> {
+        let words = shlex::split(words).context("a quotation mark is not closed")?;
         let words: Vec<_> = words.iter().map(String::as_str).collect();
-        let Sources { root, data, gmp } = self.sources;
+        let Sources { root, data, .. } = self.sources;
         let block = match words[..] {
             ["listing", path] => listing::file(root, path),
-            ["listing", path, name] => listing::item(root, path, name),
+            ["listing", path, name] => listing::item(self, path, name),
             ["diff", old, new] => listing::diff(root, old, new),
             ["program", name] => program::twins(root, name),
             ["puzzle", name] => program::puzzle(root, name),
-            ["run", ref args @ ..] => runs::output(gmp, args),
-            ["trace", ref args @ ..] => runs::trace(gmp, args),
+            ["run", ref args @ ..] => runs::output(self, args),
+            ["trace", ref args @ ..] => runs::trace(self, args),
             ["player", ref args @ ..] => runs::player(self, args),
-            ["diagram", name] => diagram::draw(root, name),
+            ["diagram", name] => diagram::draw(self, name),
             ["quiz", name] => quiz::render(self, name),
             ["questions"] => questions::render(self),
             ["steps"] => steps::table(self),
-            ["table", name] => recorded::tables(data, name),
+            ["table", name] => recorded::tables(self.recordings, name),
             ["experiment"] => experiment::conditions(data),
             ["experiment", name] => experiment::render(data, name),
             ["chart", ref names @ ..] if !names.is_empty() => recorded::charts(self, names),
@@ -79,17 +95,27 @@ impl Page<'_> {
         block.map(Content::Block)
     }
 
-    /// Fills the blocks in Markdown that comes from a data file, and leaves no markers.
-    fn expand(&mut self, text: &str) -> Result<String> {
-        let (filled, problems) = self.fill(text);
+    /// Expands Markdown that comes from a data file.
+    fn expand_field(&mut self, source: &str) -> Result<String> {
+        let (expanded, problems) = self.expand(source);
         let errors: Vec<_> = problems.iter().map(|(_, error)| format!("{error:#}")).collect();
         ensure!(errors.is_empty(), errors.join("; "));
-        Ok(markers::strip(&filled).trim().to_owned())
+        Ok(expanded.text.trim().to_owned())
     }
 
-    /// Adds a file to the `generated` directory, and returns its path in `book/src`.
-    fn add_generated(&mut self, name: &str, text: String) -> String {
-        let path = format!("{GENERATED}/{name}");
+    /// What `make` gets from `gmp`. It is kept until `gmp` is rebuilt, or the `inputs` change.
+    fn with_gmp<T: Serialize + DeserializeOwned>(
+        &mut self,
+        inputs: impl Hash,
+        make: impl FnOnce(&Scratch) -> Result<T>,
+    ) -> Result<T> {
+        let gmp = &self.sources.gmp;
+        self.cache.get((Stamp::of(gmp)?, inputs), || make(&Scratch::new(gmp)?))
+    }
+
+    /// Adds a file to [`ASSETS`], and returns its path in `book/src`.
+    fn add_asset(&mut self, name: &str, text: String) -> String {
+        let path = format!("{ASSETS}/{name}");
         self.assets.insert(PathBuf::from(&path), text);
         path
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Page;
 use crate::{files, markdown};
 
-const DECK: &str = "interview/anki.txt";
+const DECK: &str = "anki.txt";
 const DECK_HEADER: &str =
     "#separator:tab\n#html:true\n#notetype:Basic\n#deck:Go's scheduler\n#tags column:3\n";
 
@@ -40,7 +40,7 @@ pub fn render(page: &mut Page) -> Result<String> {
     for section in questions.chunk_by(|a, b| a.section == b.section) {
         text += &format!("## {}\n\n", section[0].section);
         for question in section {
-            match page.expand(&question.answer()).with_context(|| question.ask.clone()) {
+            match page.expand_field(&question.answer()).with_context(|| question.ask.clone()) {
                 Ok(answer) => {
                     text += &question.folded(&answer);
                     deck.write_record(question.card(&answer))?;
@@ -50,7 +50,7 @@ pub fn render(page: &mut Page) -> Result<String> {
         }
     }
     ensure!(errors.is_empty(), "in questions.toml:\n  {}", errors.join("\n  "));
-    page.assets.insert(DECK.into(), String::from_utf8(deck.into_inner()?)?);
+    page.add_asset(DECK, String::from_utf8(deck.into_inner()?)?);
     Ok(text)
 }
 

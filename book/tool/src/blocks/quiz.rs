@@ -46,7 +46,7 @@ fn form(page: &mut Page, Question { ask, mut options }: Question) -> Result<Mark
     // Authors tend to put the right one first.
     let turn = ask.len() % options.len();
     options.rotate_left(turn);
-    let mut text = |source: &str| page.expand(source).map(|text| markdown::markup(&text));
+    let mut text = |source: &str| page.expand_field(source).map(|text| markdown::markup(&text));
     Ok(html! {
         form.quiz {
             .ask { (text(&ask)?) }

@@ -3,7 +3,9 @@
 //! `gmp` has worked out and rounded every number. A figure in a chapter is a cell of one of its
 //! tables, so the two cannot disagree.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use maud::html;
@@ -19,6 +21,12 @@ const STEPS: &str = "What each step";
 const COUNTERS: &str = "Time and counters";
 const SCENARIOS: &str = "Scenarios";
 const THROUGHPUT: &str = "Operations per second";
+
+/// The parts of the recorded run. Each is read once, however many figures come from it.
+pub struct Recordings {
+    data: PathBuf,
+    parts: HashMap<Part, Recording>,
+}
 
 #[derive(Deserialize)]
 struct Recording {
@@ -58,7 +66,7 @@ struct Cell<'a> {
     text: &'a str,
 }
 
-pub fn tables(data: &Path, name: &str) -> Result<String> {
+pub fn tables(recordings: &mut Recordings, name: &str) -> Result<String> {
     let (part, title) = match name {
         "stages" => (Part::Stages, STEPS),
         "counters" => (Part::Stages, COUNTERS),
@@ -72,11 +80,11 @@ pub fn tables(data: &Path, name: &str) -> Result<String> {
             "expected stages, counters, scenarios, peers, wide, simulated, calibration or why-p"
         ),
     };
-    let Recording { mut tables, remarks } = load(data, part)?;
-    tables.retain(|table| table.title.starts_with(title));
+    let Recording { tables, remarks } = recordings.get(part)?;
+    let tables = tables.iter().filter(|table| table.title.starts_with(title));
+    let tables: String = tables.map(Table::markdown).collect();
     ensure!(!tables.is_empty(), "the recorded run has no such table");
-    let tables: String = tables.iter().map(Table::markdown).collect();
-    Ok(tables + &small_print(&remarks))
+    Ok(tables + &small_print(remarks))
 }
 
 /// A name is that of a file in `stages/`, or starts with `simulated/`.
@@ -85,7 +93,7 @@ pub fn charts(page: &mut Page, names: &[&str]) -> Result<String> {
     for name in names {
         let name = if name.contains('/') { name.to_string() } else { format!("stages/{name}") };
         let svg = files::read(&page.sources.data.join(format!("{name}.svg")))?;
-        let path = page.add_generated(&format!("charts/{name}.svg"), svg);
+        let path = page.add_asset(&format!("charts/{name}.svg"), svg);
         images.push((format!("{}{path}", page.up), name.replace(['/', '-'], " ")));
     }
     let figure = html! {
@@ -96,15 +104,16 @@ pub fn charts(page: &mut Page, names: &[&str]) -> Result<String> {
     Ok(figure.into_string())
 }
 
-pub fn figure(page: &Page, name: &str, args: &[&str]) -> Result<String> {
+pub fn figure(page: &mut Page, name: &str, args: &[&str]) -> Result<String> {
     let ([stage, peer, procs, of], rest) = options(args, ["stage", "peer", "procs", "of"]);
     ensure!(rest.is_empty(), "expected stage=, peer=, procs= or of=, not {}", rest[0]);
     let procs = procs.unwrap_or("2");
     let procs = format!("{procs} {}", if procs == "1" { "P" } else { "Ps" });
-    let data = &page.sources.data;
     let found = match (stage, peer) {
-        (Some(stage), None) => of_stage(data, name, &format!("stage{stage}"), &procs, of)?,
-        (None, Some(peer)) => of_peer(data, name, peer, &procs, of)?,
+        (Some(stage), None) => {
+            of_stage(page.recordings, name, &format!("stage{stage}"), &procs, of)?
+        }
+        (None, Some(peer)) => of_peer(page.recordings, name, peer, &procs, of)?,
         _ => bail!("give either stage= or peer="),
     };
     let (text, anchor) = found.context("the recorded run has no such figure")?;
@@ -114,10 +123,15 @@ pub fn figure(page: &Page, name: &str, args: &[&str]) -> Result<String> {
 /// A figure, and the section of the results page that has it.
 type Found = Option<(String, &'static str)>;
 
-fn of_stage(data: &Path, name: &str, stage: &str, procs: &str, of: Option<&str>) -> Result<Found> {
+fn of_stage(
+    recordings: &mut Recordings,
+    name: &str,
+    stage: &str,
+    procs: &str,
+    of: Option<&str>,
+) -> Result<Found> {
     let column = of.map_or("time", |of| if of == "contended" { "cont." } else { of });
-    let recording: Recording = load(data, Part::Stages)?;
-    let mut cells = recording.cells().filter(|cell| cell.section == name);
+    let mut cells = recordings.get(Part::Stages)?.cells().filter(|cell| cell.section == name);
     Ok(cells.find_map(|cell| {
         let at_procs = cell.group == procs || cell.title.ends_with(&format!(" at {procs}"));
         let (wanted, anchor) = if cell.title.starts_with(SCENARIOS) {
@@ -129,7 +143,13 @@ fn of_stage(data: &Path, name: &str, stage: &str, procs: &str, of: Option<&str>)
     }))
 }
 
-fn of_peer(data: &Path, name: &str, peer: &str, procs: &str, of: Option<&str>) -> Result<Found> {
+fn of_peer(
+    recordings: &mut Recordings,
+    name: &str,
+    peer: &str,
+    procs: &str,
+    of: Option<&str>,
+) -> Result<Found> {
     let wanted = |cell: &Cell| {
         let named = of.map_or(cell.row == name, |of| cell.section == name && cell.row == of);
         let at_procs = cell.title.ends_with(&format!(" at {procs}"));
@@ -137,7 +157,7 @@ fn of_peer(data: &Path, name: &str, peer: &str, procs: &str, of: Option<&str>) -
     };
     for (part, anchor) in [(Part::Peers, "against-go-tokio-and-may"), (Part::Wide, "call-by-call")]
     {
-        if let Some(cell) = load::<Recording>(data, part)?.cells().find(wanted) {
+        if let Some(cell) = recordings.get(part)?.cells().find(wanted) {
             return Ok(Some((cell.text.to_owned(), anchor)));
         }
     }
@@ -149,6 +169,19 @@ pub fn load<T: DeserializeOwned>(data: &Path, part: Part) -> Result<T> {
     let path = data.join(format!("{name}.json"));
     ensure!(path.exists(), "not recorded yet: run `cargo book record {name}`");
     serde_json::from_str(&files::read(&path)?).with_context(|| format!("in {}", path.display()))
+}
+
+impl Recordings {
+    pub fn new(data: PathBuf) -> Self {
+        Self { data, parts: HashMap::new() }
+    }
+
+    fn get(&mut self, part: Part) -> Result<&Recording> {
+        Ok(match self.parts.entry(part) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(load(&self.data, part)?),
+        })
+    }
 }
 
 impl Recording {
@@ -227,11 +260,12 @@ mod tests {
         let data = tempfile::tempdir().unwrap();
         let recording = json!({ "tables": [table], "remarks": [] }).to_string();
         files::write(&data.path().join("stages.json"), &recording).unwrap();
-        let find =
-            |stage, procs, of| Some(of_stage(data.path(), "pairs", stage, procs, of).unwrap()?.0);
+        let recordings = &mut Recordings::new(data.path().into());
+        let mut find =
+            |stage, procs, of| Some(of_stage(recordings, "pairs", stage, procs, of).unwrap()?.0);
         assert_eq!(find("stage2", "1 P", None).unwrap(), "e");
         assert_eq!(find("stage1", "2 Ps", Some("contended")).unwrap(), "d");
         assert_eq!(find("stage2", "2 Ps", None), None);
-        assert!(tables(data.path(), "stages").unwrap().contains("| stage1 | a | b | c | d |"));
+        assert!(tables(recordings, "stages").unwrap().contains("| stage1 | a | b | c | d |"));
     }
 }

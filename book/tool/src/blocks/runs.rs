@@ -1,31 +1,32 @@
 //! Runs: what they print, their traces, and the player.
 
-use std::path::{self, Path};
+use std::path;
 
 use anyhow::{Context, Result, ensure};
 use maud::html;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Page, options};
+use super::{ASSETS, Page, options};
 use crate::gmp::Scratch;
-use crate::{markdown, record};
+use crate::{files, markdown, record};
 
 const TRACE: &str = "run.trace";
 
-pub fn output(gmp: &Path, args: &[&str]) -> Result<String> {
+pub fn output(page: &mut Page, args: &[&str]) -> Result<String> {
     let run = simulated(args);
-    let output = Scratch::new(gmp)?.call(&run)?;
+    let output = page.with_gmp(("run", &run), |gmp| gmp.call(&run))?;
     Ok(markdown::fenced("sh", &typed(&run)) + "\n" + &printed(&output))
 }
 
-pub fn trace(gmp: &Path, args: &[&str]) -> Result<String> {
+pub fn trace(page: &mut Page, args: &[&str]) -> Result<String> {
     let ([from, to], args) = options(args, ["from", "to"]);
     let (run, print) = ([&simulated(&args)[..], &["--trace", TRACE]].concat(), ["trace", TRACE]);
-    let scratch = Scratch::new(gmp)?;
-    scratch.call(&run)?;
+    let whole =
+        page.with_gmp(("trace", &run), |gmp| gmp.call(&run).and_then(|_| gmp.call(&print)))?;
     let number = |text: &str| text.parse().context("from= and to= take the number of a step");
     let (from, to) = (from.map_or(Ok(1), number)?, to.map_or(Ok(usize::MAX), number)?);
-    let steps = excerpt(&scratch.call(&print)?, from, to)?;
+    let steps = excerpt(&whole, from, to)?;
     Ok(markdown::fenced("sh", &(typed(&run) + "\n" + &typed(&print))) + "\n" + &printed(&steps))
 }
 
@@ -41,34 +42,36 @@ fn excerpt(trace: &str, from: usize, to: usize) -> Result<String> {
 }
 
 /// Pages load the player's data as scripts, since from `file://` they may fetch nothing else.
+#[derive(Serialize, Deserialize)]
+struct Scripts {
+    run: String,
+    /// The name and the script of each source file that the run refers to.
+    sources: Vec<(String, String)>,
+}
+
 pub fn player(page: &mut Page, args: &[&str]) -> Result<String> {
     let ([step, follow], args) = options(args, ["step", "follow"]);
     let view = [&["view"], &args[..]].concat();
-    let scratch = Scratch::new(&page.sources.gmp)?;
-    scratch.call(&["view", "--script"])?;
     // A real run is never the same twice, so it is the recorded one, with the source as it was.
-    let sources = if let [name, "--real"] = args[..] {
+    let scripts = if let [name, "--real"] = args[..] {
         let trace = path::absolute(record::trace_path(&page.sources.data, name))?;
-        scratch.call(&["view", &trace.to_string_lossy(), "--payload"])?;
-        "recorded-sources"
+        let view = ["view", &trace.to_string_lossy()];
+        let inputs = ("recorded", view, step, files::read(&trace)?);
+        page.with_gmp(inputs, |gmp| scripts(gmp, &view, step, "recorded-sources"))?
     } else {
         ensure!(!args.contains(&"--real"), "a real run is a recorded one, and takes no options");
-        scratch.call(&[&view[..], &["--payload"]].concat())?;
-        "sources"
+        page.with_gmp(("player", &view, step), |gmp| scripts(gmp, &view, step, "sources"))?
     };
-    let mut payload: Value = serde_json::from_str(&scratch.read("gmp-view.json")?)?;
-    step.map_or(Ok(()), |step| ensure_step(&payload, step))?;
-
-    page.add_generated("player.js", scratch.read("gmp-player.js")?);
-    for run in payload["runs"].as_array_mut().into_iter().flatten() {
-        for file in run["files"].as_array_mut().into_iter().flatten() {
-            let path = file["path"].as_str().context("a source file has no path")?;
-            *file = add_data(page, &format!("{sources}/{path}"), file).into();
-        }
+    let program = page.with_gmp("script", |gmp| {
+        gmp.call(&["view", "--script"]).and_then(|_| gmp.read("gmp-player.js"))
+    })?;
+    page.add_asset("player.js", program);
+    for (name, script) in scripts.sources {
+        page.add_asset(&name, script);
     }
     let words = args.iter().map(|word| word.trim_start_matches('-'));
     let name = Vec::from_iter(words).join("-").replace(['=', ',', '/'], "-");
-    let run = add_data(page, &format!("runs/{name}"), &payload);
+    let run = page.add_asset(&format!("runs/{name}.js"), scripts.run);
     let player = html! {
         figure.gmp-player {
             div data-run=(run) data-step=[step] data-follow=[follow] {}
@@ -76,6 +79,23 @@ pub fn player(page: &mut Page, args: &[&str]) -> Result<String> {
         }
     };
     Ok(player.into_string())
+}
+
+/// Runs share their source files, so those are taken out, to be kept in `directory`.
+fn scripts(gmp: &Scratch, view: &[&str], step: Option<&str>, directory: &str) -> Result<Scripts> {
+    gmp.call(&[view, &["--payload"]].concat())?;
+    let mut payload: Value = serde_json::from_str(&gmp.read("gmp-view.json")?)?;
+    step.map_or(Ok(()), |step| ensure_step(&payload, step))?;
+    let mut sources = Vec::new();
+    for run in payload["runs"].as_array_mut().into_iter().flatten() {
+        for file in run["files"].as_array_mut().into_iter().flatten() {
+            let path = file["path"].as_str().context("a source file has no path")?;
+            let name = format!("{directory}/{path}.js");
+            let source = std::mem::replace(file, format!("{ASSETS}/{name}").into());
+            sources.push((name, script(&source)));
+        }
+    }
+    Ok(Scripts { run: script(&payload), sources })
 }
 
 /// The player would quietly start at an end of the run instead.
@@ -99,8 +119,8 @@ fn items(list: &Value) -> &[Value] {
 }
 
 /// `theme/player.js` takes the value from the script's own element.
-fn add_data(page: &mut Page, name: &str, value: &Value) -> String {
-    page.add_generated(&format!("{name}.js"), format!("document.currentScript.data = {value};\n"))
+fn script(value: &Value) -> String {
+    format!("document.currentScript.data = {value};\n")
 }
 
 fn simulated<'a>(args: &[&'a str]) -> Vec<&'a str> {

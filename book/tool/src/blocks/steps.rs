@@ -5,7 +5,6 @@ use serde::Deserialize;
 
 use super::Page;
 use crate::files;
-use crate::gmp::Scratch;
 
 #[derive(Deserialize)]
 struct Step {
@@ -15,11 +14,11 @@ struct Step {
     functions: Vec<String>,
 }
 
-pub fn table(page: &Page) -> Result<String> {
-    let listed = Scratch::new(&page.sources.gmp)?.call(&["steps", "--json"])?;
+pub fn table(page: &mut Page) -> Result<String> {
+    let listed = page.with_gmp("steps", |gmp| gmp.call(&["steps", "--json"]))?;
     let mut table = "| Step | Subject | You write | Chapter |\n|---|---|---|---|\n".to_owned();
     for Step { number, title, chapter, functions } in serde_json::from_str::<Vec<_>>(&listed)? {
-        let text = files::read(&page.sources.root.join("book/src").join(&chapter))?;
+        let text = files::read(&page.sources.src().join(&chapter))?;
         let heading = text.lines().find_map(|line| line.strip_prefix("# "));
         let heading = heading.with_context(|| format!("{chapter} has no title"))?;
         let names = functions.iter().filter_map(|function| function.rsplit("::").next());
