@@ -19,73 +19,63 @@
 //! A call that is marked *may switch* can return on another thread. No other call does.
 //!
 //! To write a scheduler, see [`scheduler`] and [`os`].
+//!
+//! The source has five floors, each of which uses only those below it. From the bottom they are
+//! `machine`, `events`, `engine`, `preempt` and `api`.
 
 #![deny(unsafe_code)]
 
-mod chan;
-mod config;
-mod error;
-mod event;
-#[allow(unsafe_code, reason = "switching stacks, and who may run a goroutine")]
-mod g;
-mod go;
-#[allow(unsafe_code, reason = "an M's state, lent to its goroutine or seized by another thread")]
-mod m;
-pub mod net;
-#[allow(unsafe_code, reason = "the second end frees what the two share")]
-mod oneshot;
+#[doc(hidden)]
+pub mod api;
+mod engine;
+mod events;
 #[allow(unsafe_code, reason = "system calls, signals and the spin lock")]
-pub mod os;
+mod machine;
 mod preempt;
-mod proc;
-mod runtime;
-pub mod scheduler;
-#[allow(unsafe_code, reason = "many locks, held without guards")]
-mod select;
-#[allow(unsafe_code, reason = "mapped memory")]
-mod stack;
-mod stats;
-pub mod sync;
-pub mod time;
-pub mod trace;
-mod tuning;
-#[allow(unsafe_code, reason = "queues that are linked through their waiters' stacks")]
-mod wait;
 
+#[doc(inline)]
 pub use api::*;
 
 /// The files of this crate in which events are emitted.
-const SOURCES: &[trace::Source] =
-    sources!["m/call.rs", "m/machine.rs", "runtime/shared.rs", "time/thread.rs",];
+const SOURCES: &[trace::Source] = sources![
+    "engine/m/any.rs",
+    "engine/m/call.rs",
+    "engine/runtime/shared.rs",
+    "engine/timers/thread.rs",
+];
 
-/// What programs use, and so what every stage re-exports.
-#[doc(hidden)]
-pub mod api {
-    #[doc(inline)]
-    pub use crate::{
-        chan::{
-            IntoIter, Iter, Receiver, SendError, Sender, TryRecvError, TrySendError, chan, never,
-        },
-        config::{Config, MAX_PROCS},
-        error::Error,
-        go::{Builder, JoinHandle, go, spawn},
-        net,
-        proc::{
-            OsThreadGuard, blocking, gomaxprocs, gosched, lock_os_thread, num_goroutine,
-            set_gomaxprocs, stats, work, yield_now,
-        },
-        runtime::Outcome,
-        select,
-        select::Select,
-        stack::stack_limit,
-        stats::Stats,
-        sync, time, trace,
-        tuning::Tuning,
+/// For writing a scheduler.
+///
+/// Core can create, run, park and wake a goroutine, but has no run queue and decides nothing. A
+/// [`Scheduler`](scheduler::Scheduler) supplies the policy, in safe Rust, and
+/// [`run_with`](scheduler::run_with) makes a runtime of it.
+pub mod scheduler {
+    pub use crate::api::run::run_with;
+    pub use crate::engine::{
+        AfterSyscall, Cache, Ended, G, GSlot, GSlotStealer, Interest, M, MHandle, NewM, PollDesc,
+        Registration, Runtime, Scheduler, Sighting, Snapshot, Switch, Timers,
+    };
+    pub use crate::events::trace::Source;
+    pub use crate::events::{Actor, Batch, Entry, Event, GId, MId, PId, Queue, WaitReason, emit};
+    pub use crate::machine::{Activity, Mode};
+    pub use crate::preempt::{Budget, Patience, Seized};
+}
+
+/// Everything that a scheduler needs from the operating system.
+///
+/// Schedulers reach threads, sleep, the clock, randomness and locks only through this module, so
+/// that a simulation can swap the operating system out from under them.
+pub mod os {
+    pub use crate::api::proc::account;
+    pub use crate::events::Mutex;
+    pub use crate::machine::{
+        MutexGuard, Nanos, Note, SIGNALS_INTERRUPT_CALLS, cpu_count, heavy_fence, light_fence,
+        nanotime, random, sleep, wait_readable,
     };
 }
 
 /// What [`select!`] expands to.
 #[doc(hidden)]
 pub mod __select_case {
-    pub use crate::select::{AnyCase, Case, try_now, wait};
+    pub use crate::api::select::{AnyCase, Case, try_now, wait};
 }

@@ -16,9 +16,9 @@ use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use crate::event::{Event, GId, emit};
-use crate::g::{G, WaitReason};
-use crate::os::SpinLock;
+use crate::engine::G;
+use crate::events::{Event, GId, WaitReason, emit};
+use crate::machine::SpinLock;
 
 /// Who is served for longest as threads run out. Each rank leaves some for those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -6,14 +6,11 @@ use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{Budget, valve};
-use crate::event::{Actor, Event, GId, MId, emit};
-use crate::g::G;
-use crate::m::MHandle;
-use crate::m::gate::{Activity, KEPT, PREEMPT, SIGNALLED, STOP, SUSPENDED};
-use crate::os::{Nanos, Note, signal};
-use crate::runtime::Runtime;
-use crate::scheduler::{Ended, Scheduler};
+use super::{Budget, on_signal, valve};
+use crate::engine::gate::{KEPT, PREEMPT, SIGNALLED, STOP, SUSPENDED};
+use crate::engine::{Ended, G, MHandle, Runtime, Scheduler};
+use crate::events::{Actor, Event, GId, MId, emit};
+use crate::machine::{Activity, Nanos, Note, signal};
 
 impl<S: Scheduler> Runtime<S> {
     /// Starts a thread that needs no P, and the valve that makes it safe to suspend goroutines.
@@ -53,7 +50,7 @@ impl<S: Scheduler> Runtime<S> {
     /// The account of the runtime's threads.
     #[inline]
     pub fn budget(&self) -> &Budget {
-        &self.shared.budget
+        &self.shared.preemption.budget
     }
 
     /// Signals every thread that should have stopped by now, on a system that cannot wait for a
@@ -61,14 +58,14 @@ impl<S: Scheduler> Runtime<S> {
     pub fn repeat_signals(&self) {
         if self.budget().kept() > 0 && self.shared.simulation.is_none() {
             let due = self.shared.threads.iter().filter(|thread| thread.is_due_to_stop());
-            due.filter(|thread| !thread.has_cpu_timer()).for_each(|thread| thread.interrupt());
+            due.filter(|thread| !thread.os.has_cpu_timer()).for_each(|thread| thread.interrupt());
         }
     }
 
     /// Seizes each M that has stopped since the last call. The caller must
     /// [suspend](Seized::suspend) or [resume](Seized::resume) every one.
     pub fn take_stopped(&self) -> impl Iterator<Item = Seized<'_, S>> {
-        let stopped = self.shared.suspensions.take_stopped(|m| self.m(m).thread());
+        let stopped = self.shared.preemption.suspensions.take_stopped(|m| self.m(m).thread());
         stopped.filter_map(|m| self.m(m).seize_suspended())
     }
 
@@ -84,7 +81,7 @@ impl<S: Scheduler> Runtime<S> {
     /// the runtime. Blocked goroutines may yet wake, so then it is only reported.
     pub fn report_thread_exhaustion(&self) {
         let shared = &self.shared;
-        if 2 * shared.suspensions.count() >= self.budget().kept() {
+        if 2 * shared.preemption.suspensions.count() >= self.budget().kept() {
             shared.end(Err(shared.threads.exhaustion()));
         } else {
             shared.report_blocked_threads();
@@ -114,7 +111,7 @@ impl<S: Scheduler> MHandle<S> {
         let thread = self.thread();
         thread.gate.raise(PREEMPT | STOP);
         if self.shared().config.tuning.async_preempt {
-            signal::PREEMPT.install();
+            signal::PREEMPT.install(|arrival| on_signal(arrival.in_allocator));
             thread.gate.raise(SIGNALLED);
             thread.interrupt();
         }
@@ -173,11 +170,12 @@ impl<S: Scheduler> Seized<'_, S> {
     #[must_use]
     pub fn keep_thread(&self, idle: impl FnOnce() -> usize) -> bool {
         let (shared, gate) = (self.m.shared(), &self.m.thread().gate);
-        if !gate.has(KEPT) && !shared.budget.keep(|| shared.start_spare_threads(), idle) {
+        if !gate.has(KEPT) && !shared.preemption.budget.keep(|| shared.start_spare_threads(), idle)
+        {
             return false;
         }
-        if !gate.has(SUSPENDED) && shared.suspensions.count() > 0 {
-            shared.budget.note_blocking();
+        if !gate.has(SUSPENDED) && shared.preemption.suspensions.count() > 0 {
+            shared.preemption.budget.note_blocking();
         }
         // Without a P it must not go on past a call that may switch.
         gate.raise(KEPT | PREEMPT);
@@ -197,12 +195,12 @@ impl<S: Scheduler> Seized<'_, S> {
         let (shared, thread) = (self.m.shared(), self.m.thread());
         assert!(thread.gate.has(SUSPENDED), "only a goroutine that has stopped can go on");
         if thread.gate.has(KEPT) {
-            shared.budget.give_back();
+            shared.preemption.budget.give_back();
         }
         // Resuming also ends the seizure.
         let _ = ManuallyDrop::new(self);
-        shared.suspensions.resume(thread);
-        shared.budget.note_resumption();
+        shared.preemption.suspensions.resume(thread);
+        shared.preemption.budget.note_resumption();
     }
 }
 

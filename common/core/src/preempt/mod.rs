@@ -1,4 +1,5 @@
-//! Preemption by force, and why it can neither hang the runtime nor swamp the machine.
+//! The fourth floor: preemption by force, and why it can neither hang the runtime nor swamp the
+//! machine. It uses the engine and the floors below that.
 //!
 //! Go's signal handler switches goroutines and keeps the thread. Ours cannot, since the goroutine
 //! may be inside `malloc` or using a thread-local. So it is *suspended*: its thread sleeps in the
@@ -49,6 +50,7 @@ mod budget;
 #[allow(unsafe_code, reason = "the state of an M that is seized")]
 mod handle;
 mod patience;
+mod scavenge;
 mod seize;
 mod suspend;
 mod valve;
@@ -56,4 +58,34 @@ mod valve;
 pub use budget::Budget;
 pub use handle::Seized;
 pub use patience::Patience;
-pub(crate) use suspend::{Suspension, Suspensions, on_signal, stop_on_leaving_call};
+use suspend::Suspensions;
+pub(crate) use suspend::{Suspension, on_signal};
+
+use crate::engine::Thread;
+use crate::engine::gate::{ENDED, SUSPENDED};
+
+/// More suspended threads than this would crowd the rest of the process out, once they all run. So
+/// their priority is lowered until together they weigh about as much as this many.
+const CROWD: usize = 32;
+
+/// What preemption keeps for one runtime.
+#[derive(Default)]
+pub(crate) struct Preemption {
+    pub(crate) budget: Budget,
+    suspensions: Suspensions,
+}
+
+impl Preemption {
+    /// Tells `threads` that the runtime has ended. One that is suspended must go on, since the rest
+    /// of the process may need a lock that it holds.
+    pub(crate) fn dismiss<'a>(&self, threads: impl Iterator<Item = &'a Thread>) {
+        // Three steps of niceness halve a thread's share.
+        let niceness = 3 * (self.suspensions.count() / CROWD).checked_ilog2().unwrap_or(0);
+        for thread in threads.filter(|thread| !thread.gate.has(ENDED)) {
+            if niceness > 0 && thread.gate.has(SUSPENDED) {
+                thread.os.lower_priority(niceness);
+            }
+            thread.go_on_for_good();
+        }
+    }
+}

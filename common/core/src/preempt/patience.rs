@@ -6,8 +6,8 @@
 
 use std::time::Duration;
 
-use crate::event::MId;
-use crate::os::Nanos;
+use crate::events::MId;
+use crate::machine::Nanos;
 
 /// A longer gap between two looks means that the process was stopped, or the machine too busy.
 const LONGEST_GAP: Duration = Duration::from_millis(50);

@@ -14,8 +14,8 @@
 
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 
-use crate::m::gate::{Activity, ENDED, Gate, HELD, Mode, SUSPENDED};
-use crate::os;
+use crate::engine::gate::{ENDED, Gate, HELD, SUSPENDED};
+use crate::machine::{self, Activity, Mode};
 
 impl Gate {
     /// Keeps the M out of the runtime if it is outside now, and says what it is doing.
@@ -24,7 +24,7 @@ impl Gate {
         if !outside(&self.activity()) || !self.hold_if(|_| true) {
             return None;
         }
-        os::heavy_fence();
+        machine::heavy_fence();
         let activity = Some(self.activity()).filter(outside);
         if activity.is_none() {
             self.release();
@@ -40,7 +40,7 @@ impl Gate {
             if !suspended(self.flags.load(Relaxed)) {
                 return false;
             }
-            os::yield_thread();
+            machine::yield_thread();
         }
         true
     }

@@ -6,12 +6,11 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
-use crate::event::{Actor, MId};
-use crate::m::context;
-use crate::m::gate::{ENDED, HELD, LENT, Mode, REQUESTS, SIGNALLED, STOP, SUSPENDED};
-use crate::m::thread::Thread;
-use crate::os::futex;
-use crate::runtime::Shared;
+use super::valve::LastSeen;
+use crate::engine::Thread;
+use crate::engine::gate::{ENDED, HELD, LENT, REQUESTS, SIGNALLED, STOP, SUSPENDED};
+use crate::events::{Actor, MId};
+use crate::machine::{Mode, futex};
 
 /// How many signals in a row a thread may decline because it is in the allocator's library. Go's
 /// handler declines for as long as it must, but a loop of ours may never be anywhere else.
@@ -37,6 +36,7 @@ pub(crate) struct Suspension {
     pub(super) since: AtomicU64,
     /// Whether it stopped in the library that has `malloc`, and so may well hold its lock.
     pub(super) in_allocator: AtomicBool,
+    pub(super) last_seen: LastSeen,
 }
 
 impl Suspensions {
@@ -68,20 +68,20 @@ impl Suspensions {
 
 /// The handler of the preemption signal. It says whether the signal was meant for it.
 pub(crate) fn on_signal(in_allocator: bool) -> bool {
-    let Some(context) = context::current() else {
+    let Some(thread) = Thread::current() else {
         return false;
     };
-    let (thread, gate) = (&*context.thread, &context.thread.gate);
-    let expected = thread.take_signal();
+    let gate = &thread.gate;
+    let expected = thread.os.take_signal();
     if !gate.has(SIGNALLED) || gate.has(ENDED) {
         return expected;
     }
     if gate.activity().mode() != Mode::User || thread.declines(in_allocator) {
-        thread.signal_again();
+        thread.os.signal_again();
         return expected;
     }
     thread.suspension.in_allocator.store(in_allocator, Relaxed);
-    stop(&context.shared, thread);
+    thread.stop();
     loop {
         let flags = gate.flags.load(Acquire);
         if flags & (SUSPENDED | LENT | ENDED) != SUSPENDED {
@@ -91,34 +91,35 @@ pub(crate) fn on_signal(in_allocator: bool) -> bool {
     }
 }
 
-/// Suspends the calling thread as it leaves a call that may not switch. That needs no signal.
-#[cold]
-pub(crate) fn stop_on_leaving_call(shared: &Shared, thread: &Thread) {
-    stop(shared, thread);
-    thread.gate.wait_until_open();
-}
-
-/// Marks the calling thread as suspended, and tells those who must know. If it was running on
-/// loan, they know already, and the loan is over.
-pub(super) fn stop(shared: &Shared, thread: &Thread) {
-    let suspend = |flags| (flags & (STOP | ENDED) == STOP).then_some(flags & !LENT | SUSPENDED);
-    let before = thread.gate.flags.try_update(AcqRel, Relaxed, suspend);
-    let (Ok(0), Actor::M(m)) = (before.map(|flags| flags & SUSPENDED), thread.actor) else {
-        return;
-    };
-    let (all, own) = (&shared.suspensions, &thread.suspension);
-    own.since.store(all.clock.fetch_add(1, Relaxed), Relaxed);
-    if all.count.fetch_add(1, SeqCst) == 0 {
-        shared.wake_helper(Actor::Valve);
-    }
-    all.stopped.update(Release, Relaxed, |head| {
-        own.next_stopped.store(head, Relaxed);
-        m.0 + 1
-    });
-    shared.wake_helper(Actor::Sysmon);
-}
-
 impl Thread {
+    /// Suspends the calling thread as it leaves a call that may not switch. That needs no signal.
+    #[cold]
+    pub(crate) fn stop_on_leaving_call(&self) {
+        self.stop();
+        self.gate.wait_until_open();
+    }
+
+    /// Marks the calling thread as suspended, and tells those who must know. If it was running on
+    /// loan, they know already, and the loan is over.
+    pub(super) fn stop(&self) {
+        let shared = self.shared();
+        let suspend = |flags| (flags & (STOP | ENDED) == STOP).then_some(flags & !LENT | SUSPENDED);
+        let before = self.gate.flags.try_update(AcqRel, Relaxed, suspend);
+        let (Ok(0), Actor::M(m)) = (before.map(|flags| flags & SUSPENDED), self.actor()) else {
+            return;
+        };
+        let (all, own) = (&shared.preemption.suspensions, &self.suspension);
+        own.since.store(all.clock.fetch_add(1, Relaxed), Relaxed);
+        if all.count.fetch_add(1, SeqCst) == 0 {
+            shared.wake_helper(Actor::Valve);
+        }
+        all.stopped.update(Release, Relaxed, |head| {
+            own.next_stopped.store(head, Relaxed);
+            m.0 + 1
+        });
+        shared.wake_helper(Actor::Sysmon);
+    }
+
     /// Whether to run on until the next signal, in the hope of stopping with no lock held.
     fn declines(&self, in_allocator: bool) -> bool {
         let declined = self.suspension.declined.load(Relaxed);
@@ -130,20 +131,20 @@ impl Thread {
     /// Has the thread look at its gate once it is running the program's code, without cutting a
     /// system call short.
     pub(super) fn interrupt(&self) {
-        if self.signal_when_running() || self.is_blocked() {
+        if self.os.signal_when_running() || self.os.is_blocked() {
             return;
         }
         // This system can only signal at once. The seizure keeps the thread out of `blocking`.
         if let Some(activity) = self.gate.seize() {
             if activity.mode() == Mode::User {
-                self.signal_now();
+                self.os.signal_now();
             }
             self.gate.release();
         }
     }
 
     /// Tells the thread that the runtime has ended. That ends any suspension, and prevents another.
-    pub(crate) fn go_on_for_good(&self) {
+    pub(super) fn go_on_for_good(&self) {
         self.gate.raise(ENDED);
         if self.gate.has(SUSPENDED) {
             futex::wake(&self.gate.flags);

@@ -10,11 +10,11 @@ use std::convert::Infallible;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
-use crate::m::gate::{LENT, Mode, SUSPENDED};
-use crate::m::thread::Thread;
-use crate::os::{futex, nanotime};
-use crate::runtime::Shared;
-use crate::scheduler::Ended;
+use crossbeam_utils::atomic::AtomicCell;
+
+use crate::engine::gate::{LENT, SUSPENDED};
+use crate::engine::{Ended, Shared, Thread};
+use crate::machine::{Activity, Mode, futex, nanotime};
 
 /// The time between two looks, and while the runtime may be stuck. Each thread adds a little, so
 /// that looking stays cheap.
@@ -25,6 +25,14 @@ const PERIOD_PER_THREAD: Duration = Duration::from_nanos(500);
 /// A thread that has computed for this long in one piece of runtime code is spinning on a lock.
 const SPINNING: Duration = Duration::from_millis(2);
 
+/// What a thread was doing when the valve first saw it doing that.
+#[derive(Default)]
+pub(super) struct LastSeen {
+    activity: AtomicCell<Activity>,
+    /// In nanoseconds.
+    cpu_time: AtomicCell<u64>,
+}
+
 /// The life of the valve's thread.
 pub(super) fn run(shared: &Shared) -> Result<Infallible, Ended> {
     let mut valve = Valve::default();
@@ -32,7 +40,9 @@ pub(super) fn run(shared: &Shared) -> Result<Infallible, Ended> {
         let period =
             if valve.loans > 0 || valve.borrower.is_some() { SHORT_PERIOD } else { PERIOD };
         let period = period + PERIOD_PER_THREAD * shared.threads.count() as u32;
-        shared.sleep_helper((shared.suspensions.count() > 0).then(|| nanotime() + period))?;
+        shared.sleep_helper(
+            (shared.preemption.suspensions.count() > 0).then(|| nanotime() + period),
+        )?;
         valve.look(shared);
     }
 }
@@ -54,7 +64,7 @@ impl<'a> Valve<'a> {
         if let Some(borrower) = self.borrower.filter(|thread| thread.gate.has(LENT)) {
             borrower.interrupt();
             // One that has blocked is using no CPU, and may be waiting for the same lock.
-            if !borrower.is_blocked() {
+            if !borrower.os.is_blocked() {
                 return;
             }
         }
@@ -77,7 +87,7 @@ impl<'a> Valve<'a> {
     /// The holder may stop with the lock in hand again, so the sweep begins anew after 1, 2, 4 and
     /// so on loans. In the end one is long enough to reach every thread.
     fn lend(&mut self, shared: &'a Shared) -> Option<&'a Thread> {
-        let clock = &shared.suspensions.clock;
+        let clock = &shared.preemption.suspensions.clock;
         if (self.loans + 1).is_power_of_two() {
             self.sweep = clock.load(Relaxed);
         }
@@ -105,22 +115,19 @@ impl Thread {
     /// Whether it is in the same piece of runtime code as at the last look.
     fn has_stayed_in_runtime(&self) -> bool {
         let activity = self.gate.activity();
-        if activity.mode() != Mode::Runtime
-            || self.gate.has(SUSPENDED)
-            || self.is_idle.load(Relaxed)
-        {
+        if activity.mode() != Mode::Runtime || self.gate.has(SUSPENDED) || self.os.is_idle() {
             return false;
         }
-        let stayed = self.last_seen.activity.swap(activity) == activity;
+        let stayed = self.suspension.last_seen.activity.swap(activity) == activity;
         if !stayed {
-            self.last_seen.cpu_time.store(self.cpu_time().as_nanos() as u64);
+            self.suspension.last_seen.cpu_time.store(self.os.cpu_time().as_nanos() as u64);
         }
         stayed
     }
 
     /// A thread that is only waiting for a CPU is not stuck, and letting more run would not help.
     fn waits_for_a_lock(&self) -> bool {
-        let at_first_sight = Duration::from_nanos(self.last_seen.cpu_time.load());
-        self.is_blocked() || self.cpu_time().saturating_sub(at_first_sight) >= SPINNING
+        let at_first_sight = Duration::from_nanos(self.suspension.last_seen.cpu_time.load());
+        self.os.is_blocked() || self.os.cpu_time().saturating_sub(at_first_sight) >= SPINNING
     }
 }

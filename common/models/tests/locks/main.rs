@@ -17,7 +17,7 @@ mod rwlocks;
 mod wait_groups;
 
 #[allow(dead_code)]
-#[path = "../../../core/src/sync"]
+#[path = "../../../core/src/api/sync"]
 mod locks {
     mod condvar;
     mod mutex;
@@ -30,19 +30,26 @@ mod locks {
     pub(crate) use waitgroup::WaitGroup;
 }
 #[allow(dead_code)]
-#[path = "../../../core/src/wait.rs"]
+#[path = "../../../core/src/engine/wait.rs"]
 mod wait;
 
 #[allow(dead_code)]
 #[path = "../models/stand_ins"]
 mod stand_ins {
+    pub(crate) mod floors;
     pub(crate) mod g;
     pub(crate) mod m;
     pub(crate) mod os;
     pub(crate) mod time;
 }
 
+use os as machine;
+use stand_ins::floors::{engine, events};
 use stand_ins::{g, m};
+
+mod api {
+    pub(crate) use crate::go;
+}
 
 mod sync {
     pub(crate) use gmp_models::sync::*;
@@ -65,7 +72,7 @@ mod os {
     pub(crate) use crate::stand_ins::os::*;
 }
 
-mod go {
+pub(crate) mod go {
     /// The goroutine is not joined, so only its group orders what it does.
     #[allow(clippy::extra_unused_type_parameters)]
     pub(crate) fn start<Name, F: FnOnce() + 'static>(_: Option<()>, f: F) {

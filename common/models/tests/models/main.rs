@@ -15,15 +15,29 @@ mod spinning;
 mod stand_ins;
 
 #[allow(dead_code, unused_imports)]
-#[path = "../../../core/src/chan/mod.rs"]
+#[path = "../../../core/src/api/chan/mod.rs"]
 mod chan;
 #[allow(dead_code, unused_imports)]
-#[path = "../../../core/src/select/mod.rs"]
+#[path = "../../../core/src/api/select/mod.rs"]
 mod select;
 #[allow(dead_code)]
-#[path = "../../../core/src/wait.rs"]
+#[path = "../../../core/src/engine/wait.rs"]
 mod wait;
 
-use chan::{Receiver, SendError, Sender};
-use stand_ins::net::blocking;
-use stand_ins::{g, m, os, parts, scheduler, time};
+#[allow(dead_code)]
+#[path = "../../../core/src/engine/polldesc.rs"]
+mod polldesc;
+
+use stand_ins::floors::events;
+use stand_ins::{g, m, os, os as machine, parts, scheduler, time};
+
+mod engine {
+    pub(crate) use crate::polldesc::Interest;
+    pub(crate) use crate::stand_ins::floors::engine::*;
+}
+
+mod api {
+    pub(crate) use crate::chan::{Receiver, SendError, Sender};
+    pub(crate) use crate::stand_ins::net::blocking;
+    pub(crate) use crate::{chan, select, time};
+}

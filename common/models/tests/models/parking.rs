@@ -79,7 +79,7 @@ fn serve(queue: &Queue) -> bool {
 
 fn a_timer_against_a_waker() {
     let queue = Arc::new(Queue::default());
-    let timers = &RUNTIME.shared.timer_thread.timers;
+    let timers = &RUNTIME.shared().timer_thread.timers;
     become_goroutine();
     let (served, (waker, timer)) = wait_with_deadline(&queue, || {
         let timer = beside(timers, |timers| timers.pop_due(DEADLINE).map(|g| g.resume()));

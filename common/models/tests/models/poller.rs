@@ -6,8 +6,8 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::polldesc::Interest::{Read, Write};
 use loom::sync::Mutex;
-use polldesc::Interest::{Read, Write};
 use socket::Handle;
 use watchers::Watched;
 
@@ -15,16 +15,13 @@ use crate::g::{become_goroutine, beside};
 use crate::stand_ins::net::{descriptor, threads};
 
 #[allow(dead_code)]
-#[path = "../../../core/src/net/polldesc.rs"]
-mod polldesc;
-#[allow(dead_code)]
-#[path = "../../../core/src/net/socket.rs"]
+#[path = "../../../core/src/api/net/socket.rs"]
 mod socket;
-#[path = "../../../core/src/net/timeout.rs"]
+#[path = "../../../core/src/api/net/timeout.rs"]
 mod timeout;
 #[path = "stand_ins/watchers.rs"]
 mod watchers;
-#[path = "../../../core/src/net/write_lock.rs"]
+#[path = "../../../core/src/api/net/write_lock.rs"]
 mod write_lock;
 
 /// The system's side of a socket: how many bytes it holds.

@@ -6,7 +6,7 @@ use slot::{GSlot, GSlotStealer};
 
 use crate::g::{G, Record, beside};
 
-#[path = "../../../core/src/g/slot.rs"]
+#[path = "../../../core/src/engine/g/slot.rs"]
 mod slot;
 
 fn steal(slot: &GSlotStealer) -> Option<G> {

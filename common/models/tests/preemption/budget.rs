@@ -7,8 +7,8 @@ use loom::sync::Mutex;
 use loom::thread::{self, JoinHandle};
 use protocol::Budget;
 
-use crate::event::GId;
-use crate::g::G;
+use crate::engine::G;
+use crate::events::GId;
 
 #[allow(dead_code)]
 #[path = "../../../core/src/preempt/budget.rs"]

@@ -1,27 +1,25 @@
 //! The valve's choices among several suspended threads. It is the only thread here, and the
 //! others take their steps between its looks.
 
-use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::event::{Actor, MId};
-use crate::gate::{LENT, Mode, SIGNALLED, STOP};
-use crate::m::thread::{State, Thread};
-use crate::runtime::{Shared, Threads};
-use crate::{suspend, valve};
+use crate::engine::{Shared, State, Thread};
+use crate::events::{Actor, MId};
+use crate::gate::{LENT, SIGNALLED, STOP};
+use crate::machine::Mode;
+use crate::valve;
 
 const SUSPENDED_MS: usize = 3;
 
 /// Runs the valve while sysmon is in the runtime in `state`, and several Ms are suspended.
 fn watch(state: State, between_looks: fn(&Shared)) {
-    let sysmon = Thread::new(Actor::Sysmon, Mode::Runtime);
-    sysmon.state.set(state);
-    let ms = (0..SUSPENDED_MS).map(|m| Thread::new(Actor::M(MId(m)), Mode::User));
-    let threads = Threads([sysmon].into_iter().chain(ms).map(Rc::new).collect());
-    let shared = Shared { threads, between_looks: Some(between_looks), ..Shared::default() };
+    let shared = Shared::new(&[Mode::User; SUSPENDED_MS]);
+    shared.sysmon().gate.set_mode(Mode::Runtime);
+    shared.sysmon().os.state.set(state);
+    shared.between_looks.set(Some(between_looks));
     for m in shared.threads.iter().skip(1) {
         m.gate.raise(STOP | SIGNALLED);
-        suspend::stop(&shared, m);
+        m.stop();
     }
     drop(valve::run(&shared));
 }
@@ -37,9 +35,9 @@ fn one_thread_after_another_is_lent_until_the_holder_is() {
         let borrowers = borrowers(shared);
         assert!(borrowers.len() <= 1, "two run on loan");
         for borrower in borrowers {
-            shared.has_ended.set(borrower.actor == Actor::M(MId(0)));
-            if borrower.take_signal() {
-                suspend::stop(shared, borrower);
+            shared.has_ended.set(borrower.actor() == Actor::M(MId(0)));
+            if borrower.os.take_signal() {
+                borrower.stop();
             }
         }
     });
@@ -76,9 +74,9 @@ check!(
 
 fn one_that_stopped_in_the_allocator_is_lent_first() {
     watch(State::Blocked, |shared| {
-        shared.threads.0[1].suspension.in_allocator.store(true, Relaxed);
+        shared.m(0).suspension.in_allocator.store(true, Relaxed);
         if let [first] = borrowers(shared)[..] {
-            assert_eq!(first.actor, Actor::M(MId(0)));
+            assert_eq!(first.actor(), Actor::M(MId(0)));
             shared.has_ended.set(true);
         }
     });

@@ -10,8 +10,10 @@ mod seizing;
 mod stand_ins;
 mod suspension;
 
+#[path = "../../../core/src/machine/activity.rs"]
+mod activity;
 #[allow(dead_code)]
-#[path = "../../../core/src/m/gate.rs"]
+#[path = "../../../core/src/engine/m/gate.rs"]
 mod gate;
 #[path = "../../../core/src/preempt/seize.rs"]
 mod seize;
@@ -21,4 +23,4 @@ mod suspend;
 #[path = "../../../core/src/preempt/valve.rs"]
 mod valve;
 
-use stand_ins::{event, g, m, os, runtime, scheduler};
+use stand_ins::{engine, events, os as machine};

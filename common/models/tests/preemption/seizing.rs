@@ -1,15 +1,13 @@
 //! An M that comes back into the runtime, and a thread that seizes it, never overlap.
 
-use std::rc::Rc;
-
-use crate::event::{Actor, MId};
-use crate::gate::Mode;
-use crate::m::thread::Thread;
+use crate::engine::Shared;
+use crate::machine::Mode;
 
 fn syscall_exit_against_retake() {
-    let m = Rc::new(Thread::new(Actor::M(MId(0)), Mode::Syscall));
-    let seen = m.clone();
+    let shared = Shared::new(&[Mode::Syscall]);
+    let (m, theirs) = (shared.m(0), shared.clone());
     let sysmon = loom::thread::spawn(move || {
+        let seen = theirs.m(0);
         seen.gate.seize()?;
         let p = seen.replace_p(None);
         seen.gate.release();

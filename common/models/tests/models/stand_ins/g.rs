@@ -5,12 +5,16 @@ use std::ptr::NonNull;
 use std::sync::{Arc, LazyLock};
 
 use loom::thread::JoinHandle;
-pub(crate) use status::{Status, WaitReason};
+pub(crate) use reason::WaitReason;
+pub(crate) use status::Status;
 
 use crate::os::Note;
 
 #[allow(dead_code)]
-#[path = "../../../../core/src/g/status.rs"]
+#[path = "../../../../core/src/events/reason.rs"]
+mod reason;
+#[allow(dead_code)]
+#[path = "../../../../core/src/engine/g/status.rs"]
 mod status;
 
 #[derive(Default)]

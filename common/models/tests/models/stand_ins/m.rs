@@ -67,11 +67,11 @@ pub(crate) mod call {
             g.resume();
         }
 
-        pub(crate) fn with_machine<R>(&mut self, f: impl FnOnce(&Runtime) -> R) -> Option<R> {
+        pub(crate) fn with_m<R>(&mut self, f: impl FnOnce(&Runtime) -> R) -> Option<R> {
             Some(f(&RUNTIME))
         }
 
-        pub(crate) fn context(&self) -> Option<&'static Runtime> {
+        pub(crate) fn thread(&self) -> Option<&'static Runtime> {
             Some(&RUNTIME)
         }
     }
@@ -80,10 +80,10 @@ pub(crate) mod call {
         fn drop(&mut self) {}
     }
 
-    /// The M and its context, of which only the way to the timers is left.
+    /// The M and its thread, of which only the way to the timers is left.
     #[derive(Default)]
     pub(crate) struct Runtime {
-        pub(crate) shared: Shared,
+        shared: Shared,
     }
 
     #[derive(Default)]
@@ -97,6 +97,10 @@ pub(crate) mod call {
     }
 
     impl Runtime {
+        pub(crate) fn shared(&self) -> &Shared {
+            &self.shared
+        }
+
         pub(crate) fn timers(&self) -> Option<&Arc<Timers>> {
             None
         }

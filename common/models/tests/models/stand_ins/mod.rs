@@ -1,5 +1,6 @@
 //! What the real files need round them, cut down to what the protocols can observe.
 
+pub(crate) mod floors;
 pub(crate) mod g;
 pub(crate) mod m;
 pub(crate) mod net;

@@ -2,7 +2,7 @@
 
 use crate::os::Nanos;
 
-#[path = "../../../../core/src/time/queue.rs"]
+#[path = "../../../../core/src/engine/timers/queue.rs"]
 pub(crate) mod queue;
 
 pub(crate) struct Clock<T> {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use gmp_models::Safeguard;
 
-use super::polldesc::{Interest, PollDesc};
 use crate::m::call::Call;
 use crate::os::Nanos;
+use crate::polldesc::{Interest, PollDesc};
 
 pub(super) trait Watched {
     fn watchers(&self) -> &Watchers;

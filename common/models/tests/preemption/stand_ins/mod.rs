@@ -1,12 +1,10 @@
-//! The kernel and the runtime, as far as preemption can observe them.
+//! The kernel and the runtime, as far as preemption can observe them, floor by floor.
 
 pub(crate) mod os;
-pub(crate) mod runtime;
-pub(crate) mod thread;
+mod runtime;
+mod thread;
 
-pub(crate) mod event {
-    use crate::g::WaitReason;
-
+pub(crate) mod events {
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub(crate) struct MId(pub(crate) usize);
 
@@ -18,6 +16,10 @@ pub(crate) mod event {
         M(MId),
         Sysmon,
         Valve,
+    }
+
+    pub(crate) enum WaitReason {
+        Thread,
     }
 
     #[allow(dead_code)]
@@ -35,16 +37,13 @@ pub(crate) mod event {
     pub(crate) use emit;
 }
 
-pub(crate) mod scheduler {
+pub(crate) mod engine {
+    pub(crate) use super::runtime::Shared;
+    pub(crate) use super::thread::{State, Thread};
+    use crate::events::{GId, MId};
+    pub(crate) use crate::gate;
+
     pub(crate) struct Ended;
-}
-
-pub(crate) mod g {
-    use crate::event::{GId, MId};
-
-    pub(crate) enum WaitReason {
-        Thread,
-    }
 
     /// A goroutine that has not begun.
     pub(crate) struct G(pub(crate) GId);
@@ -64,38 +63,6 @@ pub(crate) mod g {
 
         pub(crate) fn locked_m(&self) -> Option<MId> {
             None
-        }
-    }
-}
-
-pub(crate) mod m {
-    pub(crate) use super::thread;
-    pub(crate) use crate::gate;
-
-    pub(crate) mod context {
-        use std::cell::Cell;
-        use std::rc::Rc;
-
-        use super::thread::Thread;
-        use crate::runtime::Shared;
-
-        pub(crate) struct Context {
-            pub(crate) shared: Rc<Shared>,
-            pub(crate) thread: Rc<Thread>,
-        }
-
-        loom::thread_local! {
-            static CURRENT: Cell<Option<&'static Context>> = Cell::new(None);
-        }
-
-        pub(crate) fn current() -> Option<&'static Context> {
-            CURRENT.with(Cell::get)
-        }
-
-        /// Makes the calling thread `thread`, for the signal handler.
-        pub(crate) fn adopt(shared: &Rc<Shared>, thread: &Rc<Thread>) {
-            let context = Context { shared: shared.clone(), thread: thread.clone() };
-            CURRENT.with(|current| current.set(Some(Box::leak(Box::new(context)))));
         }
     }
 }

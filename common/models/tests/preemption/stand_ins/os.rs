@@ -3,6 +3,7 @@
 use std::ops::Add;
 use std::time::Duration;
 
+pub(crate) use crate::activity::{Activity, ActivityCell, Mode};
 pub(crate) use common::{Note, SpinLock, heavy_fence, light_fence, yield_thread};
 
 #[allow(dead_code, unused_imports)]

@@ -1,21 +1,23 @@
 //! A thread, and what the kernel would say of it.
 
 use std::cell::Cell;
-use std::sync::atomic::AtomicBool;
+use std::rc::Weak;
 use std::time::Duration;
 
 use gmp_models::Safeguard;
 use loom::cell::UnsafeCell;
 
-use crate::event::Actor;
-use crate::gate::{Activity, Gate, Mode};
-use crate::os::Note;
+use super::runtime::Shared;
+use crate::events::Actor;
+use crate::gate::Gate;
+use crate::machine::{Mode, Note};
 use crate::suspend::Suspension;
 
 /// What the kernel would say of a thread.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum State {
     /// It is running, or waiting for a CPU.
+    #[default]
     Runnable,
     Blocked,
     Spinning,
@@ -23,67 +25,66 @@ pub(crate) enum State {
 
 pub(crate) struct P;
 
-/// Its cells are the kernel's, and so order nothing.
 pub(crate) struct Thread {
-    pub(crate) actor: Actor,
+    shared: Weak<Shared>,
+    actor: Actor,
     pub(crate) gate: Gate,
     pub(crate) suspension: Suspension,
-    pub(crate) last_seen: LastSeen,
-    pub(crate) is_idle: AtomicBool,
     pub(crate) note: Note,
-    pub(crate) state: Cell<State>,
-    /// Whether a signal will come when it next runs.
-    pub(crate) timer_is_set: Cell<bool>,
-    cpu_time: Cell<Duration>,
+    pub(crate) os: OsThread,
     /// loom reports two uses that the gate has not ordered as a "causality violation".
     p: UnsafeCell<Option<P>>,
 }
 
-#[derive(Default)]
-pub(crate) struct LastSeen {
-    pub(crate) activity: Private<Activity>,
-    pub(crate) cpu_time: Private<u64>,
-}
-
-/// A value that only the valve uses.
-#[derive(Default)]
-pub(crate) struct Private<T: Copy>(Cell<T>);
-
-impl<T: Copy> Private<T> {
-    pub(crate) fn load(&self) -> T {
-        self.0.get()
-    }
-
-    pub(crate) fn store(&self, value: T) {
-        self.0.set(value);
-    }
-
-    pub(crate) fn swap(&self, value: T) -> T {
-        self.0.replace(value)
-    }
+loom::thread_local! {
+    static CURRENT: Cell<*const Thread> = Cell::new(std::ptr::null());
 }
 
 impl Thread {
-    pub(crate) fn new(actor: Actor, mode: Mode) -> Self {
-        let gate = Gate::new(false);
+    pub(crate) fn new(shared: Weak<Shared>, actor: Actor, mode: Mode) -> Self {
+        let (gate, p) = (Gate::new(false), UnsafeCell::new(Some(P)));
         gate.set_mode(mode);
-        Self {
-            actor,
-            gate,
-            suspension: Suspension::default(),
-            last_seen: LastSeen::default(),
-            is_idle: AtomicBool::new(false),
-            note: Note::default(),
-            state: Cell::new(State::Runnable),
-            timer_is_set: Cell::new(false),
-            cpu_time: Cell::default(),
-            p: UnsafeCell::new(Some(P)),
-        }
+        let (suspension, note, os) = Default::default();
+        Self { shared, actor, gate, suspension, note, os, p }
+    }
+
+    /// Makes this the calling thread, for the signal handler.
+    pub(crate) fn adopt(&self) {
+        CURRENT.with(|current| current.set(self));
+    }
+
+    pub(crate) fn current() -> Option<&'static Self> {
+        // SAFETY: a model keeps its runtime until it is over.
+        unsafe { CURRENT.with(Cell::get).as_ref() }
+    }
+
+    pub(crate) fn shared(&self) -> &Shared {
+        // SAFETY: the runtime owns its threads.
+        unsafe { &*self.shared.as_ptr() }
+    }
+
+    pub(crate) fn actor(&self) -> Actor {
+        self.actor
     }
 
     pub(crate) fn replace_p(&self, p: Option<P>) -> Option<P> {
         // SAFETY: loom checks that nobody else is using it.
         self.p.with_mut(|held| unsafe { held.replace(p) })
+    }
+}
+
+/// Its cells are the kernel's, and so order nothing.
+#[derive(Default)]
+pub(crate) struct OsThread {
+    pub(crate) state: Cell<State>,
+    /// Whether a signal will come when it next runs.
+    pub(crate) timer_is_set: Cell<bool>,
+    cpu_time: Cell<Duration>,
+}
+
+impl OsThread {
+    pub(crate) fn is_idle(&self) -> bool {
+        false
     }
 
     pub(crate) fn is_blocked(&self) -> bool {
