@@ -56,7 +56,7 @@ pub(crate) fn start<Name, F: FnOnce() + Send + 'static>(options: Option<Options>
 fn newproc<Name>(options: Option<Options>, f: impl FnOnce() + Send + 'static) {
     let mut call = Call::enter();
     let (mut g, id) = blank_goroutine(&mut call);
-    g.revive::<Name, _>(id, f);
+    g.init::<Name, _>(id, f);
     if let Some(options) = options {
         g.record().set_options(options);
     }

@@ -140,7 +140,7 @@ impl Config {
     /// step takes a varying time.
     ///
     /// The program must wait, compute and tell the time only through the runtime: `time`, `work`,
-    /// and [`os::sleep`] inside `blocking`. Sockets and other threads are refused.
+    /// and [`os::sleep`](crate::os::sleep) inside `blocking`. Sockets and other threads are refused.
     ///
     /// ```
     /// # use stage1_gm_global_lock::{Config, run_with, time};

@@ -16,9 +16,10 @@ pub struct Ended;
 #[derive(Debug, PartialEq, Eq)]
 #[must_use]
 pub enum AfterSyscall {
-    /// Its M is entitled to run it.
+    /// The goroutine's M is entitled to run it.
     Continue,
-    /// It must wait its turn, and reaches the scheduler as [`Switch::ExitSyscall`].
+    /// The goroutine must wait its turn, and reaches the scheduler as
+    /// [`Switch::ExitSyscall`](super::Switch::ExitSyscall).
     Reschedule,
 }
 

@@ -37,7 +37,7 @@ impl Wakeup {
         }
     }
 
-    /// For a queue in which only goroutines wait, and a caller that will schedule this one.
+    /// The goroutine that a timer or the poller has woken, which the caller must schedule.
     #[track_caller]
     pub(crate) fn into_goroutine(self) -> G {
         match self {

@@ -109,15 +109,15 @@ pub enum Event {
     Yield(GId),
     /// A goroutine steps aside because the time slice is over.
     Preempt(GId),
-    /// A goroutine that would not is stopped where it is, on this M.
+    /// A goroutine that would not step aside is stopped where it is, on this M.
     Suspend(GId, MId),
-    /// It goes on from there.
+    /// A suspended goroutine goes on from where it was stopped.
     Resume(GId, MId),
     /// A goroutine returns.
     Exit(GId),
     /// A goroutine begins a blocking call.
     EnterSyscall(GId),
-    /// Its blocking call is over.
+    /// A goroutine's blocking call is over.
     ExitSyscall(GId),
 
     /// A goroutine joins a queue.
@@ -126,7 +126,7 @@ pub enum Event {
     Displace(GId, PId),
     /// A goroutine is taken from a queue, to be run.
     Dequeue(GId, Queue),
-    /// The same from the global queue, ahead of local work, by the 61 rule.
+    /// A goroutine is taken from the global queue, ahead of local work, by the 61 rule.
     FairnessCheck(GId),
     /// A full local queue moves its older half, and the newcomer, to the global queue.
     Overflow(PId, Batch),
@@ -147,7 +147,7 @@ pub enum Event {
     Wake(MId),
     /// An M begins to look for work on other Ps.
     StartSpinning,
-    /// It stops looking.
+    /// An M stops looking for work.
     StopSpinning,
 
     /// A P is bound to an M.

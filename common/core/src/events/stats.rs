@@ -108,14 +108,14 @@ impl Counters {
         self.0[counter as usize].load(Relaxed)
     }
 
-    /// For the one thread that writes these counters, which therefore needs no atomic addition.
+    /// Adds to a counter that only the calling thread writes, and so needs no atomic addition.
     #[inline]
     pub(crate) fn add(&self, counter: Counter, amount: u64) {
         let cell = &self.0[counter as usize];
         cell.store(cell.load(Relaxed) + amount, Relaxed);
     }
 
-    /// For counters that several threads write.
+    /// Adds to a counter that several threads write.
     pub(crate) fn add_shared(&self, counter: Counter, amount: u64) {
         self.0[counter as usize].fetch_add(amount, Relaxed);
     }

@@ -12,7 +12,7 @@ use super::{sim, sys};
 
 static ASYMMETRIC: AtomicBool = AtomicBool::new(false);
 
-/// Called before any runtime starts. Where the kernel cannot help, both sides use real fences.
+/// Chooses the fences, before any runtime starts. Where the kernel cannot help, both are real ones.
 pub(crate) fn prepare() {
     static PREPARED: Once = Once::new();
     PREPARED.call_once(|| ASYMMETRIC.store(sys::allow_fencing_all_threads(), Relaxed));

@@ -12,9 +12,9 @@ type RawHandler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
 /// Where a signal has found its thread.
 pub(crate) struct Arrival {
-    /// For a fault, the address that could not be used.
+    /// The address that could not be used, if the signal is a fault.
     pub(crate) address: usize,
-    /// Whether it was running the code of the library that has `malloc`.
+    /// Whether the thread was running the code of the library that has `malloc`.
     pub(crate) in_allocator: bool,
 }
 
@@ -103,7 +103,7 @@ extern "C" fn dispatch(signal: c_int, info: *mut siginfo_t, context: *mut c_void
     let details = unsafe { info.as_ref() };
     // SAFETY: any bits make an address; it means something only for a fault.
     let address = details.map_or(0, |details| unsafe { details.si_addr() }.addr());
-    // SAFETY: likewise for the context.
+    // SAFETY: the context is this handler's third argument, or null.
     let in_allocator = unsafe { sys::was_in_allocator(context) };
     if let Some(hook) = hooks().find(|hook| hook.signal == signal)
         && !hook.handler.get().is_some_and(|handle| handle(Arrival { address, in_allocator }))

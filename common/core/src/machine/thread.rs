@@ -9,7 +9,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::sim::{self, Player};
-use super::sys::{Doorbell, Probe};
+use super::sys::{Probe, Signaller};
 use super::{Note, SpinLock, headroom, nanotime, signal};
 
 /// How often a wait for a thread to exit checks whether it is still worth it.
@@ -27,10 +27,10 @@ struct State {
     has_job: Note,
     is_idle: AtomicBool,
     probe: OnceLock<Probe>,
-    doorbell: OnceLock<Doorbell>,
-    /// Whether a signal of ours is on its way to it.
+    signaller: OnceLock<Signaller>,
+    /// Whether a signal of ours is on its way to the thread.
     signalled: AtomicBool,
-    /// Who it is in the simulation, if there is one.
+    /// Who the thread is in the simulation, if there is one.
     player: OnceLock<Player>,
     handle: Mutex<Option<JoinHandle<()>>>,
     exited: Note,
@@ -65,7 +65,7 @@ impl OsThread {
 
     fn live(&self) {
         self.0.probe.get_or_init(Probe::of_this_thread);
-        let doorbell = self.0.doorbell.get_or_init(Doorbell::of_this_thread);
+        let signaller = self.0.signaller.get_or_init(Signaller::of_this_thread);
         let _signal_stack = signal::SignalStack::install();
         self.0.is_idle.store(true, Relaxed);
         self.0.has_job.sleep(None);
@@ -73,11 +73,11 @@ impl OsThread {
         let job = self.0.job.lock().take();
         job.into_iter().for_each(|job| job());
         self.0.is_idle.store(true, Relaxed);
-        doorbell.disconnect();
+        signaller.disconnect();
         self.0.exited.wake();
     }
 
-    /// Whether it is waiting for its job, or has finished it.
+    /// Whether the thread is waiting for its job, or has finished it.
     pub(crate) fn is_idle(&self) -> bool {
         self.0.is_idle.load(Relaxed)
     }
@@ -109,7 +109,7 @@ impl OsThread {
         }
     }
 
-    /// Whether it is waiting in the kernel. One that is still starting cannot be asked, and may be.
+    /// Whether the thread is waiting in the kernel. One that is still starting cannot be asked, and may be.
     pub(crate) fn is_blocked(&self) -> bool {
         match self.players() {
             Some((caller, this)) => caller.is_asleep(this),
@@ -118,12 +118,12 @@ impl OsThread {
     }
 
     pub(crate) fn lower_priority(&self, niceness: u32) {
-        self.0.doorbell.get().into_iter().for_each(|bell| bell.lower_priority(niceness));
+        self.0.signaller.get().into_iter().for_each(|signaller| signaller.lower_priority(niceness));
     }
 
     /// Whether [`Self::signal_when_running`] has worked for it.
     pub(crate) fn has_cpu_timer(&self) -> bool {
-        self.0.doorbell.get().is_some_and(Doorbell::has_cpu_timer)
+        self.0.signaller.get().is_some_and(Signaller::has_cpu_timer)
     }
 
     /// Has the preemption signal sent once the thread has used a little more CPU time, and says
@@ -134,10 +134,13 @@ impl OsThread {
             return true;
         }
         self.0.signalled.store(true, SeqCst);
-        self.0.doorbell.get().is_some_and(|bell| bell.ring_when_running(signal::PREEMPT.signal))
+        self.0
+            .signaller
+            .get()
+            .is_some_and(|signaller| signaller.send_when_running(signal::PREEMPT.signal))
     }
 
-    /// The same for the handler, when the signal has come at a bad moment.
+    /// Has the signal sent again, because it has come at a bad moment. The handler calls this.
     pub(crate) fn signal_again(&self) {
         if self.has_cpu_timer() {
             self.signal_when_running();
@@ -146,10 +149,14 @@ impl OsThread {
 
     pub(crate) fn signal_now(&self) {
         self.0.signalled.store(true, SeqCst);
-        self.0.doorbell.get().into_iter().for_each(|bell| bell.ring(signal::PREEMPT.signal));
+        self.0
+            .signaller
+            .get()
+            .into_iter()
+            .for_each(|signaller| signaller.send(signal::PREEMPT.signal));
     }
 
-    /// For the handler: whether the signal that has arrived may be ours.
+    /// Tells the handler whether the signal that has arrived may be ours.
     pub(crate) fn take_signal(&self) -> bool {
         self.0.signalled.swap(false, SeqCst)
     }

@@ -23,11 +23,11 @@ use crate::machine::SpinLock;
 /// Who is served for longest as threads run out. Each rank leaves some for those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Rank {
-    /// It can end the runtime.
+    /// The main goroutine, which can end the runtime.
     Main,
-    /// It waits for timers or sockets, at least now and then.
+    /// Goroutines that wait for timers or sockets, at least now and then.
     Due,
-    /// It has begun, so others may be waiting for it.
+    /// Goroutines that have begun, and so may have others waiting for them.
     Begun,
     New,
 }
@@ -169,7 +169,7 @@ impl Budget {
         self.kept().min(Self::AMPLE)
     }
 
-    /// Called whenever the runtime has started or lost a thread, or been refused one.
+    /// Must be told whenever the runtime has started or lost a thread, or been refused one.
     pub(crate) fn set_room(&self, room: usize, limit: usize) {
         self.limit.store(limit, Relaxed);
         self.room.store(room, SeqCst);

@@ -27,16 +27,20 @@ impl Patience {
         Self { limit, waited: Duration::ZERO, last_look: Nanos::default(), favourite: None }
     }
 
-    /// Notes that goroutines are still waiting, and says whether patience has just run out.
+    /// Notes that goroutines are still waiting, and says whether patience has run out. It then begins
+    /// anew.
     #[must_use]
     pub fn wait(&mut self, now: Nanos) -> bool {
         let before = self.waited;
         self.waited += (now - std::mem::replace(&mut self.last_look, now)).min(LONGEST_GAP);
-        let has_passed = |moment| before <= moment && moment < self.waited;
-        if has_passed(self.limit / 2) {
+        if (before..self.waited).contains(&(self.limit / 2)) {
             self.favourite = None;
         }
-        has_passed(self.limit)
+        let has_run_out = self.waited > self.limit;
+        if has_run_out {
+            self.renew();
+        }
+        has_run_out
     }
 
     /// Notes that there is a thread for whoever needs one.
@@ -46,7 +50,6 @@ impl Patience {
 
     /// Whether the goroutine that is being suspended on `m` should have its next turn early.
     pub fn favours(&mut self, m: MId) -> bool {
-        let is_time = (self.limit / 10..self.limit).contains(&self.waited);
-        is_time && *self.favourite.get_or_insert(m) == m
+        self.waited > self.limit / 10 && *self.favourite.get_or_insert(m) == m
     }
 }

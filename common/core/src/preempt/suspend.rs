@@ -34,7 +34,7 @@ pub(crate) struct Suspension {
     declined: AtomicU32,
     /// The reading of [`Suspensions::clock`] when it last stopped, or was lent.
     pub(super) since: AtomicU64,
-    /// Whether it stopped in the library that has `malloc`, and so may well hold its lock.
+    /// Whether the thread stopped in the library that has `malloc`, and so may well hold its lock.
     pub(super) in_allocator: AtomicBool,
     pub(super) last_seen: LastSeen,
 }
@@ -151,7 +151,7 @@ impl Thread {
         }
     }
 
-    /// Whether it has been told to stop, and may be running the program's code all the same.
+    /// Whether the thread has been told to stop, and may be running the program's code all the same.
     pub(super) fn is_due_to_stop(&self) -> bool {
         let gate = &self.gate;
         gate.has(SIGNALLED) && (gate.has(LENT) || !gate.has(SUSPENDED))

@@ -112,7 +112,7 @@ impl Thread {
         gate.has(SUSPENDED) && !gate.has(LENT) && gate.activity().mode() == Mode::User
     }
 
-    /// Whether it is in the same piece of runtime code as at the last look.
+    /// Whether the thread is in the same piece of runtime code as at the last look.
     fn has_stayed_in_runtime(&self) -> bool {
         let activity = self.gate.activity();
         if activity.mode() != Mode::Runtime || self.gate.has(SUSPENDED) || self.os.is_idle() {

@@ -40,7 +40,7 @@ check!(
     fails_if_unlocked_before_the_switch: UnlockAfterSwitch => "not parked",
 );
 
-/// Both writers may have to wait, one of them at the turnstile.
+/// Both writers may have to wait, one of them at the writers' mutex.
 fn a_reader_and_two_writers() {
     assert_eq!(contend([read, write, write]), 2);
 }

@@ -296,7 +296,7 @@ macro_rules! either_end {
             ///
             /// # Panics
             ///
-            /// As in Go, if `close` has been called before, or the channel is [`never`]. Also if it
+            /// As in Go, if `close` has been called before, or the channel is [`never()`]. Also if it
             /// is a timer's.
             #[doc(alias = "closechan")]
             #[track_caller]

@@ -26,7 +26,7 @@ pub(crate) enum Source<T> {
 
 /// The result of trying an operation without waiting.
 pub(crate) enum Attempt {
-    /// It is over, and may have finished a partner's as well.
+    /// The operation is over, and may have finished a partner's as well.
     Done(Option<Wakeup>),
     WouldBlock,
 }

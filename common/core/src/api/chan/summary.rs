@@ -14,12 +14,13 @@ const MAY_GIVE: usize = 1;
 const MAY_TAKE: usize = 1 << 1;
 const LEN_SHIFT: u32 = 2;
 
-/// It is written only under the lock. A flag may be set for no reason, but is never missing.
+/// A channel's length and flags, written only under its lock. A flag may be set for no reason, but
+/// is never missing.
 #[derive(Default)]
 pub(crate) struct Summary(AtomicUsize);
 
 impl Summary {
-    /// Called after every change that makes a send or a receive possible, or changes the length.
+    /// Must follow every change that makes a send or a receive possible, or changes the length.
     #[inline(always)]
     pub(crate) fn update<T>(&self, state: &State<T>) {
         let gives = state.closed | !state.senders.is_empty() | state.is_clock();
@@ -28,7 +29,7 @@ impl Summary {
         self.0.store(state.buffer.len() << LEN_SHIFT | flags, Release);
     }
 
-    /// Called instead by one that is about to wait.
+    /// Notes a goroutine that is about to wait, which is cheaper than a whole update.
     #[inline(always)]
     pub(crate) fn add_waiter(&self, sends: bool) {
         self.0.store(self.0.load(Acquire) | if sends { MAY_GIVE } else { MAY_TAKE }, Release);

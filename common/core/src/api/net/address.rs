@@ -86,7 +86,7 @@ unsafe fn downcast<A, T>(value: &A) -> Option<&T> {
         // SAFETY: the types differ at most in lifetimes, for which the caller answers.
         Some(unsafe { &*pointer.cast::<T>() })
     } else if typeid::of::<A>() == typeid::of::<&T>() {
-        // SAFETY: likewise.
+        // SAFETY: the type has just been compared, and the borrow is no longer than the original.
         Some(unsafe { *pointer.cast::<&T>() })
     } else {
         None

@@ -62,8 +62,8 @@ impl<S: Inner> Handle<S> {
         self.retry(interest, &mut self.deadline(interest), operation, |_| false)
     }
 
-    /// The same, for an operation that may be one of several under `deadline`. `drains` tells from a
-    /// result that the next try would block.
+    /// Repeats an operation, perhaps one of several under `deadline`, until it need not block.
+    /// `drains` tells from a result that the next try would block.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub(super) fn retry<R>(

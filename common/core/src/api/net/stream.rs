@@ -58,7 +58,7 @@ impl TcpStream {
         dial(&resolve(address)?).map(Self::new)
     }
 
-    /// The same, giving up after `timeout`. *May switch.*
+    /// Connects to `address`, giving up after `timeout`. *May switch.*
     #[doc(alias = "DialTimeout")]
     pub fn connect_timeout(address: &SocketAddr, timeout: Duration) -> io::Result<Self> {
         dial_timeout(*address, super::nonzero(timeout)?).map(Self::new)

@@ -67,7 +67,7 @@ fn host<S: Scheduler>(config: Config, main: Box<dyn FnOnce() + Send>) -> Result<
     shared.as_outsider(|| {
         scheduler.start();
         let mut g = shared.spare_cache.lock().take_record();
-        g.revive::<(), _>(GId(1), main);
+        g.init::<(), _>(GId(1), main);
         shared.home.start(g);
 
         let ending = shared.supervise(&*scheduler);

@@ -20,8 +20,8 @@ pub(crate) trait Operation {
 
     unsafe fn withdraw(&self);
 
-    /// For the case that won, which needs no lock: whether the operation is over. If not, it was
-    /// only told to look again.
+    /// Whether the operation of the case that won is over, which takes no lock to ask. If not, it
+    /// was only told to look again.
     fn is_complete(&self) -> bool;
 }
 
@@ -64,7 +64,7 @@ impl<'a, T> Case<'a, T, true> {
         self.finish(sent)
     }
 
-    /// The same, for a caller that has a variable for every case's result.
+    /// The result if this case was `chosen`, for a caller that has a variable for every case's.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn result_if(self, chosen: bool) -> Option<Held<Result<(), SendError<T>>>> {
         if chosen { Some(Held::new(self, Self::result)) } else { None }
@@ -84,7 +84,7 @@ impl<'a, T> Case<'a, T, false> {
         self.finish(|slot| slot)
     }
 
-    /// The same, for a caller that has a variable for every case's result.
+    /// The result if this case was `chosen`, for a caller that has a variable for every case's.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn result_if(self, chosen: bool) -> Option<Held<Option<T>>> {
         if chosen { Some(Held::new(self, Self::result)) } else { None }

@@ -65,7 +65,7 @@ impl<T> Held<T> {
             // SAFETY: the type's size decides which field is in use, and it is not used again.
             unbox_with(unsafe { ptr::read((&raw const this.boxed).cast()) }, f)
         } else {
-            // SAFETY: as above.
+            // SAFETY: a value that is not large is held in place.
             f(unsafe { ptr::read(&**this) })
         }
     }
@@ -80,7 +80,7 @@ impl<T> Deref for Held<T> {
             // SAFETY: the type's size decides which field is in use.
             unsafe { &self.boxed }
         } else {
-            // SAFETY: as above.
+            // SAFETY: a value that is not large is held in place.
             unsafe { &self.in_place }
         }
     }
@@ -93,7 +93,7 @@ impl<T> Drop for Held<T> {
             // SAFETY: the type's size decides which field is in use, and it is not used again.
             drop(unsafe { ManuallyDrop::take(&mut self.boxed) });
         } else {
-            // SAFETY: as above.
+            // SAFETY: a value that is not large is held in place.
             drop(unsafe { ManuallyDrop::take(&mut self.in_place) });
         }
     }

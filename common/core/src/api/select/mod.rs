@@ -157,7 +157,7 @@ pub fn wait<const N: usize>(cases: [AnyCase<'_>; N]) -> usize {
     Selection::new(&cases, &mut [0; N], &mut [ptr::null(); N]).wait(reason_for(N))
 }
 
-/// The same for a select with a `default`, whose index is `N`.
+/// Performs one of `cases` if any is ready, and returns its index, or `N` for the `default`.
 #[inline]
 pub fn try_now<const N: usize>(cases: [AnyCase<'_>; N]) -> usize {
     Selection::new(&cases, &mut [0; N], &mut [ptr::null(); N]).try_now().unwrap_or(N)

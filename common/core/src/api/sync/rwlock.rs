@@ -16,8 +16,8 @@ use crate::machine::SpinLock;
 const WRITER: u64 = 1;
 /// Someone is waiting, so newcomers must queue too. It changes only under the queues' lock.
 const QUEUED: u64 = 1 << 1;
-/// The writer came through the turnstile, and holds that too.
-const TURNSTILE: u64 = 1 << 2;
+/// The writer came through the writers' mutex, and holds that too.
+const HOLDS_WRITER_MUTEX: u64 = 1 << 2;
 /// The rest of the word counts readers, among them any that are about to find that they must wait.
 const READER: u64 = 1 << 3;
 
@@ -28,7 +28,7 @@ struct RawRwLock {
     queues: SpinLock<Queues>,
     /// Writers that must wait line up here first, where a running one may barge. If all of them were
     /// in `queues`, every unlock would hand over to a parked goroutine, and the line would never end.
-    turnstile: RawMutex,
+    writer_mutex: RawMutex,
 }
 
 struct Queues {
@@ -60,9 +60,9 @@ impl RawRwLock {
     #[cold]
     #[track_caller]
     fn wait_to_write(&self) {
-        self.turnstile.lock();
+        self.writer_mutex.lock();
         self.wait_for(Turn::Writer);
-        self.state.fetch_or(TURNSTILE, Relaxed);
+        self.state.fetch_or(HOLDS_WRITER_MUTEX, Relaxed);
     }
 
     #[cold]
@@ -101,8 +101,8 @@ impl RawRwLock {
     fn unlock_write(&self) {
         if let Err(state) = self.state.compare_exchange(WRITER, 0, Release, Relaxed) {
             self.pass_on(Turn::Readers);
-            if state & TURNSTILE != 0 {
-                self.turnstile.unlock();
+            if state & HOLDS_WRITER_MUTEX != 0 {
+                self.writer_mutex.unlock();
             }
         }
     }
@@ -127,13 +127,13 @@ impl RawRwLock {
         }
         let queued =
             if queues.readers.is_empty() && queues.writers.is_empty() { 0 } else { QUEUED };
-        let pass = |state| (state & !(WRITER | QUEUED | TURNSTILE)) + share + queued;
+        let pass = |state| (state & !(WRITER | QUEUED | HOLDS_WRITER_MUTEX)) + share + queued;
         self.state.update(AcqRel, Relaxed, pass);
         drop(queues);
         admitted.into_iter().for_each(|waiter| waiter.wake(&mut call));
-        // Such a writer will never leave the turnstile by itself.
-        if writer_was_abandoned && !self.turnstile.try_unlock() {
-            self.turnstile.unlock_and_wake(&mut call);
+        // Such a writer will never leave the writers' mutex by itself.
+        if writer_was_abandoned && !self.writer_mutex.try_unlock() {
+            self.writer_mutex.unlock_and_wake(&mut call);
         }
     }
 }
@@ -182,7 +182,7 @@ impl<T> RwLock<T> {
     /// An unlocked lock around `value`.
     pub const fn new(value: T) -> Self {
         let queues = SpinLock::new(Queues { readers: WaitQueue::new(), writers: WaitQueue::new() });
-        let raw = RawRwLock { state: AtomicU64::new(0), queues, turnstile: RawMutex::new() };
+        let raw = RawRwLock { state: AtomicU64::new(0), queues, writer_mutex: RawMutex::new() };
         Self { raw, value: UnsafeCell::new(value) }
     }
 

@@ -25,7 +25,7 @@ use crate::machine::{nanotime, sim};
 #[doc(alias = "Now", alias = "Since")]
 #[inline]
 pub fn now() -> Instant {
-    // Or a loop that waits for a simulated moment would never see it come.
+    // This takes simulated time, or a loop that waits for a moment would never see it come.
     super::proc::account(Duration::from_nanos(sim::costs::NOW));
     nanotime().to_instant()
 }

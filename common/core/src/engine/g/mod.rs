@@ -98,7 +98,7 @@ impl G {
         self.runnable()
     }
 
-    /// The same, for a timer or the poller.
+    /// Marks the end of a wait for a timer or a socket.
     #[inline]
     #[track_caller]
     pub(crate) fn due(self) -> Self {
@@ -108,12 +108,12 @@ impl G {
         self
     }
 
-    /// Whether it was a timer or the poller that woke it, and not another goroutine.
+    /// Whether it was a timer or the poller that woke the goroutine, and not another goroutine.
     pub fn is_due(&self) -> bool {
         self.record().status.load() == Status::Due
     }
 
-    /// Whether a timer or the poller has ever woken it.
+    /// Whether a timer or the poller has ever woken the goroutine.
     pub(crate) fn was_due(&self) -> bool {
         self.record().has(WAS_DUE)
     }
@@ -128,7 +128,7 @@ impl G {
     /// Makes a goroutine of a dead record. Dumps call its function `Name`.
     #[inline(always)]
     #[track_caller]
-    pub(crate) fn revive<Name, F: FnOnce() + Send + 'static>(&mut self, id: GId, f: F) {
+    pub(crate) fn init<Name, F: FnOnce() + Send + 'static>(&mut self, id: GId, f: F) {
         let record = self.record();
         record.id.store(id.0, Relaxed);
         record.function.store(Function::of::<Name, F>());
@@ -195,7 +195,7 @@ const _: () = assert!(size_of::<Record>() == 128, "a record should fill two cach
 
 // SAFETY: the cells pass from thread to thread with the `G`, and the rest is atomic.
 unsafe impl Sync for Record {}
-// SAFETY: as for `G`.
+// SAFETY: a goroutine's closure is `Send`, and the caller of `run` has promised that its stack may move.
 unsafe impl Send for Record {}
 
 impl Record {
@@ -237,7 +237,7 @@ impl Record {
         self.marks.load(Relaxed) & mark != 0
     }
 
-    /// For the holder of the `G`, which alone changes the marks.
+    /// Sets a mark. Only the holder of the `G` changes them.
     #[inline]
     fn mark(&self, mark: u8) {
         self.marks.store(self.marks.load(Relaxed) | mark, Relaxed);

@@ -43,7 +43,7 @@ impl Cache {
         self.pool.stacks.put(self.stacks.drain(..));
     }
 
-    /// Whether it holds any.
+    /// Whether the cache holds any spare stacks.
     pub fn has_stacks(&self) -> bool {
         !self.stacks.is_empty()
     }

@@ -34,7 +34,7 @@ pub(super) struct FirstFrame {
 
 pub(super) enum Body {
     None,
-    /// It has not run yet, and so needs no stack.
+    /// The goroutine has not run yet, and so needs no stack.
     Fresh(Task),
     /// Never dropped, as that would unwind an abandoned goroutine.
     Started(ManuallyDrop<Coroutine>),
@@ -60,7 +60,7 @@ pub(crate) struct Park {
     pub(crate) timer: Option<TimerSet>,
 }
 
-/// It is in a timer queue as well.
+/// The timer queue in which a goroutine that is parking also stands.
 #[derive(Clone, Copy)]
 pub(crate) struct TimerSet {
     pub(crate) lock: NonNull<RawSpinLock>,
@@ -105,7 +105,7 @@ impl G {
         let coroutine = Coroutine::with_stack(stack, move |yielder, ()| {
             let frame = FirstFrame { yielder: yielder.into(), stack_pointer: Cell::new(0) };
             record.first_frame.set(&frame);
-            // SAFETY: `revive` set the task and the function together, and this is its only run.
+            // SAFETY: `init` set the task and the function together, and this is its only run.
             unsafe { record.function.load().run(task) };
         });
         *self.body() = Body::Started(ManuallyDrop::new(coroutine));
@@ -213,7 +213,7 @@ fn stack_pointer() -> usize {
     std::cfg_select! {
         // SAFETY: it only reads a register.
         target_arch = "x86_64" => { unsafe { std::arch::asm!("mov {}, rsp", out(reg) address) } }
-        // SAFETY: as above.
+        // SAFETY: it only reads a register.
         target_arch = "aarch64" => { unsafe { std::arch::asm!("mov {}, sp", out(reg) address) } }
         _ => { address = 0 }
     };

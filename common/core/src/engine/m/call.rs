@@ -36,8 +36,8 @@ impl Call {
         Self(thread)
     }
 
-    /// For a call that has its answer without entering the runtime. A loop that polls must still
-    /// stop when it is told to, and take time in a simulation.
+    /// Ends a call that has found its answer without entering the runtime. A loop that polls must
+    /// still stop when it is told to, and take time in a simulation.
     #[inline]
     pub(crate) fn pass_through() {
         if Thread::current().is_some_and(|thread| thread.gate.has(STOP | OBSERVED)) {
@@ -52,7 +52,7 @@ impl Call {
         drop(Call::<true>(Thread::current()));
     }
 
-    /// Enters it after the last.
+    /// Enters the runtime after a goroutine's last instruction.
     #[inline]
     pub(crate) fn end_goroutine() -> &'static Thread {
         ManuallyDrop::new(Self::enter()).0.expect("a goroutine ends in its own code")

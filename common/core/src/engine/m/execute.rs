@@ -12,19 +12,19 @@ use crate::machine::{Nanos, RawSpinLock};
 #[derive(Debug)]
 #[must_use = "a goroutine that is still runnable must be queued again"]
 pub enum Switch {
-    /// It is waiting. Whoever wakes it will bring it to the scheduler.
+    /// The goroutine is waiting. Whoever wakes it will bring it to the scheduler.
     Parked,
-    /// It has returned.
+    /// The goroutine has returned.
     Exited,
-    /// It called `gosched`.
+    /// The goroutine called `gosched`.
     Gosched(G),
-    /// It called `yield_now`.
+    /// The goroutine called `yield_now`.
     Yield(G),
-    /// It was asked to yield, and has.
+    /// The goroutine was asked to yield, and has.
     Preempted(G),
-    /// Its blocking call is over, and [`Scheduler::exit_syscall`] found no room for it.
+    /// The goroutine's blocking call is over, and [`Scheduler::exit_syscall`] found no room for it.
     ExitSyscall(G),
-    /// It called `set_gomaxprocs`. No other such call is in progress.
+    /// The goroutine called `set_gomaxprocs`. No other such call is in progress.
     SetProcs(G, usize),
 }
 
@@ -173,7 +173,7 @@ impl<S: Scheduler> M<S> {
             unsafe { RawSpinLock::unlock(lock) };
         }
         if let Some(timer) = timer {
-            // SAFETY: likewise.
+            // SAFETY: the goroutine left the timers locked for us.
             unsafe { RawSpinLock::unlock(timer.lock.as_ptr()) };
             if timer.first_due != Nanos::NEVER {
                 self.note_first_timer(timer.first_due);

@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 
 use crate::machine::{self, Activity, ActivityCell, Mode, futex, sim};
 
-/// Yield at the next call that may switch.
+/// The goroutine is to yield at its next call that may switch.
 pub(crate) const PREEMPT: u32 = 1;
-/// Failing that, stop on leaving any other call.
+/// The thread is to stop as it leaves any call that may not switch.
 pub(crate) const STOP: u32 = 1 << 1;
-/// Failing that, stop wherever a signal arrives.
+/// The thread is to stop wherever a signal finds it.
 pub(crate) const SIGNALLED: u32 = 1 << 2;
 /// The goroutine has lost its P without asking to, and is counted in the thread budget.
 pub(crate) const KEPT: u32 = 1 << 3;
@@ -24,7 +24,7 @@ pub(crate) const ENDED: u32 = 1 << 4;
 pub(crate) const HELD: u32 = 1 << 5;
 /// The thread has stopped, and must not enter the runtime until it is resumed.
 pub(crate) const SUSPENDED: u32 = 1 << 6;
-/// Although suspended, it may run the program's code for now.
+/// Although suspended, the thread may run the program's code for now.
 pub(crate) const LENT: u32 = 1 << 7;
 /// The runtime is listened to or simulated. As a flag here it shares the tests of the others, and
 /// so costs other runtimes nothing.

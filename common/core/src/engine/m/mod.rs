@@ -129,7 +129,7 @@ impl<S: Scheduler> Deref for M<S> {
 impl<S: Scheduler> DerefMut for M<S> {
     #[inline]
     fn deref_mut(&mut self) -> &mut S::Local {
-        // SAFETY: as for `deref`, and there is one `M` for each thread.
+        // SAFETY: the gate keeps seizers out, and this is the thread's only `M`, borrowed exclusively.
         unsafe { &mut *self.handle.local() }
     }
 }

@@ -97,7 +97,7 @@ impl Thread {
         self.emitter.actor
     }
 
-    /// For the thread itself, or for one that has seized it.
+    /// The goroutine that this thread is executing. Only the thread or its seizer may ask.
     #[inline]
     pub(crate) fn goroutine(&self) -> Option<&'static Record> {
         // SAFETY: it is null, or a goroutine that is running, whose record is therefore in use.

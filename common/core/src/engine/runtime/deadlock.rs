@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_millis(100);
 static FOREIGN_THREADS: LazyLock<usize> =
     LazyLock::new(|| godebug("foreignthreads").unwrap_or(0) as usize);
 
-/// Called before any runtime starts, since the check itself must not allocate.
+/// Reads the settings before any runtime starts, since the check itself must not allocate.
 pub(crate) fn prepare_to_find_deadlocks() {
     LazyLock::force(&FOREIGN_THREADS);
 }

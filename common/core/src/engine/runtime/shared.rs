@@ -59,7 +59,7 @@ impl Home {
         });
     }
 
-    /// The same for one that was parked.
+    /// Queues a goroutine that was parked, for a caller that has no M of this runtime at its disposal.
     #[cold]
     pub(crate) fn wake(&self, g: G) {
         self.inject(|| g.awoken());

@@ -29,7 +29,7 @@ impl Template {
 }
 
 impl Shared {
-    /// Called before a goroutine is locked to its thread.
+    /// Starts the template, if there is none, before a goroutine is locked to its thread.
     #[inline]
     pub(crate) fn ensure_template(&self) {
         if self.lacks_template.load(Relaxed) {

@@ -156,12 +156,12 @@ impl Guard {
             return Ok(());
         }
         guards.iter().try_for_each(|page| {
-            // SAFETY: as above.
+            // SAFETY: the caller owns the page, and does not need its contents.
             if self == Self::Marker && unsafe { pages::mark_guard(page.clone()) }.is_ok() {
                 return Ok(());
             }
             // Markers are refused in locked memory even where they work elsewhere.
-            // SAFETY: as above.
+            // SAFETY: the caller owns the page, and does not need its contents.
             unsafe { pages::protect(page.clone()) }
         })
     }

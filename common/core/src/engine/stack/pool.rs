@@ -33,11 +33,11 @@ const PREFAULT_FROM: usize = 512;
 /// Go's `stackpool`.
 pub(crate) struct StackPool {
     stack_size: usize,
-    shelves: Mutex<Shelves>,
+    lists: Mutex<FreeLists>,
 }
 
 #[derive(Default)]
-struct Shelves {
+struct FreeLists {
     /// Stacks that hold memory, with the most recently used last.
     warm: Vec<Stack>,
     /// Stacks that hold none.
@@ -52,25 +52,25 @@ struct Shelves {
 
 impl StackPool {
     pub(crate) fn new(stack_size: usize) -> Self {
-        Self { stack_size, shelves: Mutex::default() }
+        Self { stack_size, lists: Mutex::default() }
     }
 
     /// Moves at least one stack, and at most `wanted`, to `cache`.
     pub(crate) fn take(&self, wanted: usize, cache: &mut Vec<Stack>) -> Result<(), Error> {
-        let mut guard = self.shelves.lock();
-        let shelves = &mut *guard;
-        if !shelves.warm.is_empty() {
-            let left = shelves.warm.len().saturating_sub(wanted);
-            cache.extend(shelves.warm.drain(left..));
-            shelves.unused = shelves.unused.min(left);
-            shelves.stale = shelves.stale.min(left);
+        let mut guard = self.lists.lock();
+        let lists = &mut *guard;
+        if !lists.warm.is_empty() {
+            let left = lists.warm.len().saturating_sub(wanted);
+            cache.extend(lists.warm.drain(left..));
+            lists.unused = lists.unused.min(left);
+            lists.stale = lists.stale.min(left);
             return Ok(());
         }
-        if shelves.cold.is_empty() {
-            let slabs = (shelves.mapped / STACKS_PER_EXTRA_SLAB).clamp(1, MOST_SLABS_AT_ONCE);
+        if lists.cold.is_empty() {
+            let slabs = (lists.mapped / STACKS_PER_EXTRA_SLAB).clamp(1, MOST_SLABS_AT_ONCE);
             drop(guard);
             let slab = self.acquire(self.stacks_in(slabs))?;
-            guard = self.shelves.lock();
+            guard = self.lists.lock();
             guard.cold.extend(slab);
         }
         let left = guard.cold.len().saturating_sub(wanted);
@@ -84,19 +84,19 @@ impl StackPool {
     }
 
     pub(crate) fn put(&self, stacks: impl Iterator<Item = Stack>) {
-        self.shelves.lock().warm.extend(stacks);
+        self.lists.lock().warm.extend(stacks);
     }
 
     /// A stack of a size other than the usual one. It is never cached.
     pub(crate) fn map_custom(&self, size: usize) -> Result<Stack, Error> {
         let stack = self.map(size, 1)?.remove(0);
-        self.shelves.lock().mapped += 1;
+        self.lists.lock().mapped += 1;
         Ok(stack)
     }
 
     pub(crate) fn unmap_custom(&self, stack: Stack) {
         Stack::release(vec![stack], 1);
-        self.shelves.lock().mapped -= 1;
+        self.lists.lock().mapped -= 1;
     }
 
     fn stacks_in(&self, slabs: usize) -> usize {
@@ -117,7 +117,7 @@ impl StackPool {
                 stacks
             }
         }?;
-        self.shelves.lock().mapped += count;
+        self.lists.lock().mapped += count;
         Ok(stacks)
     }
 
@@ -135,7 +135,7 @@ impl StackPool {
     }
 
     fn no_stack(&self, size: usize, error: &io::Error) -> Error {
-        let mapped = self.shelves.lock().mapped;
+        let mapped = self.lists.lock().mapped;
         let limit = match stack_limit() {
             Some(_) => "vm.max_map_count (each stack takes two mappings) or ulimit -v",
             None => "ulimit -v or vm.overcommit_memory",
@@ -147,45 +147,45 @@ impl StackPool {
 
     /// Begins a new period. What nobody needed in the one that ends is now stale.
     pub(crate) fn age(&self) {
-        let mut shelves = self.shelves.lock();
-        shelves.stale = shelves.unused;
-        shelves.unused = shelves.warm.len();
+        let mut lists = self.lists.lock();
+        lists.stale = lists.unused;
+        lists.unused = lists.warm.len();
     }
 
     /// Returns the memory of some stale stacks to the system, and says of how many.
     pub(crate) fn release_stale(&self) -> usize {
-        let mut shelves = self.shelves.lock();
-        let end = shelves.stale;
+        let mut lists = self.lists.lock();
+        let end = lists.stale;
         let count = end.min(RELEASE_BATCH);
         if count == 0 {
             return 0;
         }
-        let stale = shelves.warm.drain(end - count..end).collect();
-        shelves.stale -= count;
-        shelves.unused -= count;
-        drop(shelves);
+        let stale = lists.warm.drain(end - count..end).collect();
+        lists.stale -= count;
+        lists.unused -= count;
+        drop(lists);
 
         let kept = Stack::release(stale, UNMAP_RUN);
-        let mut shelves = self.shelves.lock();
-        shelves.mapped -= count - kept.len();
-        shelves.cold.extend(kept);
+        let mut lists = self.lists.lock();
+        lists.mapped -= count - kept.len();
+        lists.cold.extend(kept);
         count
     }
 
     pub(crate) fn holds_memory(&self) -> bool {
-        !self.shelves.lock().warm.is_empty()
+        !self.lists.lock().warm.is_empty()
     }
 
     /// How many stacks exist, and how many of them are in the pool.
     pub(crate) fn census(&self) -> (usize, usize) {
-        let shelves = self.shelves.lock();
-        (shelves.mapped, shelves.warm.len() + shelves.cold.len())
+        let lists = self.lists.lock();
+        (lists.mapped, lists.warm.len() + lists.cold.len())
     }
 }
 
 impl Drop for StackPool {
     fn drop(&mut self) {
-        let Shelves { warm: mut free, cold, mapped, .. } = std::mem::take(self.shelves.get_mut());
+        let FreeLists { warm: mut free, cold, mapped, .. } = std::mem::take(self.lists.get_mut());
         free.extend(cold);
         let leftovers = take_leftovers(self.stack_size);
         // The stacks of abandoned goroutines never came back.

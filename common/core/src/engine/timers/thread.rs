@@ -14,7 +14,7 @@ use crate::machine::{Nanos, nanotime};
 pub(crate) struct TimerThread {
     pub(crate) timers: Arc<Timers>,
     started: AtomicBool,
-    /// Whether it may be holding a goroutine that has left the queue but is not yet injected.
+    /// Whether the thread may be holding a goroutine that has left the queue but is not yet injected.
     firing: AtomicBool,
     /// Whether a look for a deadlock was skipped on its account.
     missed_checkdead: AtomicBool,
@@ -43,7 +43,7 @@ impl TimerThread {
         }
     }
 
-    /// Whether it may yet wake a goroutine, in which case there is no deadlock.
+    /// Whether the thread may yet wake a goroutine, in which case there is no deadlock.
     pub(crate) fn is_busy(&self) -> bool {
         if self.timers.next_deadline().is_some() {
             return true;

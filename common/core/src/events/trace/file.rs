@@ -27,16 +27,16 @@ struct Label {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum TraceError {
-    /// It is some other kind of file.
+    /// The file is of some other kind.
     #[error("not a trace")]
     NotATrace,
-    /// Another release wrote it.
+    /// Another release wrote the file.
     #[error("the trace has format version {0}, but this release reads version {FORMAT_VERSION}")]
     Version(u64),
-    /// It ends too soon.
+    /// The file ends too soon.
     #[error("the trace is truncated")]
     Truncated,
-    /// Something in it makes no sense.
+    /// Something in the file makes no sense.
     #[error("the trace is damaged: {0}")]
     Damaged(String),
     /// Reading failed.

@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub(crate) struct Player {
     pub(crate) simulation: Arc<Simulation>,
     pub(super) index: usize,
-    pub(super) baton: Arc<AtomicU32>,
+    pub(super) turn_flag: Arc<AtomicU32>,
 }
 
 impl Player {
@@ -61,7 +61,7 @@ impl Player {
         world.schedule(self.index, due);
         let next = world.take_next();
         drop(world);
-        if !next.as_ref().is_some_and(|next| Arc::ptr_eq(next, &self.baton)) {
+        if !next.as_ref().is_some_and(|next| Arc::ptr_eq(next, &self.turn_flag)) {
             self.simulation.give_turn(next);
             self.await_turn();
         }
@@ -71,8 +71,8 @@ impl Player {
         // The first thread is the caller of `run`, which keeps an eye on the others.
         let watches = self.index == 0;
         let mut seen = (self.simulation.progress.load(Relaxed), Instant::now());
-        while self.baton.swap(0, Acquire) == 0 && !self.simulation.is_over() {
-            sys::futex_wait(&self.baton, 0, watches.then_some(PATIENCE / 10));
+        while self.turn_flag.swap(0, Acquire) == 0 && !self.simulation.is_over() {
+            sys::futex_wait(&self.turn_flag, 0, watches.then_some(PATIENCE / 10));
             let progress = self.simulation.progress.load(Relaxed);
             if progress != seen.0 {
                 seen = (progress, Instant::now());

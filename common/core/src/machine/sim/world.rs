@@ -46,7 +46,7 @@ pub(super) struct Thread {
     /// Its entry in the agenda.
     due: Option<Nanos>,
     /// Non-zero when it is given the turn.
-    pub(super) baton: Arc<AtomicU32>,
+    pub(super) turn_flag: Arc<AtomicU32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,24 +89,24 @@ impl Simulation {
 
     pub(super) fn add_thread(self: &Arc<Self>, start: Nanos) -> Player {
         let mut world = self.world.lock();
-        let (index, baton) = (world.threads.len(), Arc::<AtomicU32>::default());
+        let (index, turn_flag) = (world.threads.len(), Arc::<AtomicU32>::default());
         world.threads.push(Thread {
             clock: start,
             state: State::Running,
             cpu_time: 0,
             due: None,
-            baton: baton.clone(),
+            turn_flag: turn_flag.clone(),
         });
         world.schedule(index, Some(start));
-        Player { simulation: self.clone(), index, baton }
+        Player { simulation: self.clone(), index, turn_flag }
     }
 
-    pub(super) fn give_turn(&self, baton: Option<Arc<AtomicU32>>) {
-        let Some(baton) = baton else {
+    pub(super) fn give_turn(&self, turn_flag: Option<Arc<AtomicU32>>) {
+        let Some(turn_flag) = turn_flag else {
             return self.fail("every thread is asleep for good, but the scheduler has work left");
         };
-        baton.store(1, Release);
-        sys::futex_wake(&baton);
+        turn_flag.store(1, Release);
+        sys::futex_wake(&turn_flag);
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -117,7 +117,7 @@ impl Simulation {
     pub(crate) fn finish(&self) {
         self.over.store(true, Release);
         for thread in &self.world.lock().threads {
-            self.give_turn(Some(thread.baton.clone()));
+            self.give_turn(Some(thread.turn_flag.clone()));
         }
     }
 
@@ -152,7 +152,7 @@ impl World {
         self.agenda.first().is_some_and(|&first| first < (self.threads[index].clock, index))
     }
 
-    /// Takes the first thread off the agenda, and returns its baton.
+    /// Takes the first thread off the agenda, and returns the flag that gives it the turn.
     pub(super) fn take_next(&mut self) -> Option<Arc<AtomicU32>> {
         let (due, index) = self.agenda.pop_first()?;
         self.stop_listening(index);
@@ -161,7 +161,7 @@ impl World {
             thread.cpu_time += due.0.saturating_sub(thread.clock.0);
         }
         (thread.clock, thread.state, thread.due) = (thread.clock.max(due), State::Running, None);
-        Some(thread.baton.clone())
+        Some(thread.turn_flag.clone())
     }
 
     pub(super) fn listen(&mut self, index: usize, address: usize) {

@@ -25,7 +25,7 @@ pub(crate) fn futex_wait(word: &AtomicU32, expected: u32, timeout: Option<Durati
         Some(nanos) => unsafe {
             libc::os_sync_wait_on_address_with_timeout(word, expected, WORD, FLAGS, CLOCK, nanos)
         },
-        // SAFETY: as above.
+        // SAFETY: the word is valid and aligned, has the stated size, and is only read.
         None => unsafe { libc::os_sync_wait_on_address(word, expected, WORD, FLAGS) },
     };
 }

@@ -25,7 +25,7 @@ use std::time::Duration;
 
 pub(crate) use kernel::{MONOTONIC, Probe, futex_wait, futex_wake, process_threads};
 pub(crate) use means::{
-    Doorbell, Pinned, allow_fencing_all_threads, current_cpu, fence_all_threads, find_allocator,
+    Pinned, Signaller, allow_fencing_all_threads, current_cpu, fence_all_threads, find_allocator,
     wait_readable, was_in_allocator,
 };
 

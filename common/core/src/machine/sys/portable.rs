@@ -64,15 +64,15 @@ impl Pinned {
 /// Sends signals to one thread of this process.
 ///
 /// A `pthread_t` dangles once its thread has ended, so the thread takes it away first.
-pub(crate) struct Doorbell(SpinLock<Option<libc::pthread_t>>);
+pub(crate) struct Signaller(SpinLock<Option<libc::pthread_t>>);
 
-impl Doorbell {
+impl Signaller {
     pub(crate) fn of_this_thread() -> Self {
         // SAFETY: it has no preconditions.
         Self(SpinLock::new(Some(unsafe { libc::pthread_self() })))
     }
 
-    pub(crate) fn ring(&self, signal: libc::c_int) {
+    pub(crate) fn send(&self, signal: libc::c_int) {
         let connected = self.0.lock();
         if let Some(thread) = *connected {
             // SAFETY: the thread is alive, since it cannot get past `disconnect` meanwhile.
@@ -80,7 +80,7 @@ impl Doorbell {
         }
     }
 
-    pub(crate) fn ring_when_running(&self, _signal: libc::c_int) -> bool {
+    pub(crate) fn send_when_running(&self, _signal: libc::c_int) -> bool {
         false
     }
 
@@ -90,7 +90,7 @@ impl Doorbell {
 
     pub(crate) fn lower_priority(&self, _niceness: u32) {}
 
-    /// Called by the thread before it ends.
+    /// Stops any more signals from being sent. The thread calls this before it ends.
     pub(crate) fn disconnect(&self) {
         *self.0.lock() = None;
     }

@@ -8,7 +8,7 @@ use std::ptr;
 use std::time::Duration;
 
 use super::pages::address;
-pub(crate) use super::signals::{Doorbell, find_allocator, was_in_allocator};
+pub(crate) use super::signals::{Signaller, find_allocator, was_in_allocator};
 use super::{check, timespec};
 
 pub(super) fn poll(requests: &mut [libc::pollfd], timeout: Option<Duration>) {

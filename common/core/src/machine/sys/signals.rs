@@ -10,21 +10,21 @@ use libc::{c_int, c_void};
 use super::timespec;
 
 /// Sends signals to one thread of this process.
-pub(crate) struct Doorbell {
+pub(crate) struct Signaller {
     thread: libc::pid_t,
     cpu_clock: libc::clockid_t,
     /// The kernel's number for a timer on that clock, or `None` if it has refused one.
     timer: OnceLock<Option<c_int>>,
 }
 
-impl Doorbell {
+impl Signaller {
     pub(crate) fn of_this_thread() -> Self {
         let (thread, cpu_clock) = super::kernel::this_thread();
         Self { thread, cpu_clock, timer: OnceLock::new() }
     }
 
     /// Sends `signal` now. A system call that cannot be restarted then fails with `EINTR`.
-    pub(crate) fn ring(&self, signal: c_int) {
+    pub(crate) fn send(&self, signal: c_int) {
         // SAFETY: the call takes no pointer. If the thread has ended it fails, or at worst reaches
         // a later thread of this process, for which the signal is a spurious one.
         unsafe { libc::syscall(libc::SYS_tgkill, std::process::id(), self.thread, signal) };
@@ -33,7 +33,7 @@ impl Doorbell {
     /// Has `signal` sent at the next tick that finds the thread on a CPU, and says whether it could.
     ///
     /// The kernel sends it as the thread returns to user code, so no system call is cut short.
-    pub(crate) fn ring_when_running(&self, signal: c_int) -> bool {
+    pub(crate) fn send_when_running(&self, signal: c_int) -> bool {
         let Some(timer) = *self.timer.get_or_init(|| self.create_timer(signal)) else {
             return false;
         };
@@ -77,11 +77,11 @@ impl Doorbell {
         unsafe { libc::setpriority(libc::PRIO_PROCESS, thread, before + niceness.cast_signed()) };
     }
 
-    /// Called by the thread before it ends.
+    /// Does nothing, since on Linux it is harmless to signal a thread that has ended.
     pub(crate) fn disconnect(&self) {}
 }
 
-impl Drop for Doorbell {
+impl Drop for Signaller {
     fn drop(&mut self) {
         if let Some(&Some(timer)) = self.timer.get() {
             // SAFETY: the call takes no pointer, and the timer is ours.
