@@ -22,7 +22,7 @@
 
 #![deny(unsafe_code)]
 
-mod sched;
+mod global;
 mod schedule;
 mod slots;
 
@@ -36,4 +36,4 @@ pub mod parts {
 /// This crate's source, for traces to show.
 #[doc(hidden)]
 pub const SOURCES: &[gmp_core::trace::Source] =
-    gmp_core::sources!["sched.rs", "schedule.rs", "slots.rs"];
+    gmp_core::sources!["global.rs", "schedule.rs", "slots.rs"];

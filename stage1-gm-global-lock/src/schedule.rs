@@ -7,7 +7,7 @@ use gmp_core::scheduler::{
     emit,
 };
 
-use crate::sched::{Locked, Sched};
+use crate::global::{Locked, Sched};
 
 /// Go 1.0's scheduler.
 pub struct Stage1 {
@@ -100,7 +100,7 @@ impl Stage1 {
     /// no other, and stays off the idle list. The last M to sleep has core look for a deadlock.
     fn nextgandunlock(&self, m: &mut M<Self>, mut sched: Locked<'_>) -> Result<G, Ended> {
         if m.is_locked() {
-            // It may run only its own goroutine, so the slot that it has freed goes to another M.
+            // This M may run only its own goroutine, so the slot that it has freed goes to another M.
             sched.matchmg();
             if let Some(g) = m.take_handoff() {
                 return Ok(from_nextg(m, g));

@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 
-/// Go's `sched.atomic`.
+/// The slots, as one atomic word. Go's `sched.atomic`.
 pub(crate) struct Slots(AtomicU64);
 
 /// The word's value at one moment.
@@ -18,12 +18,12 @@ const MCPUMAX_SHIFT: u32 = 32;
 const GWAITING: u64 = 1 << 63;
 
 impl Word {
-    /// Slots in use.
+    /// How many slots are in use.
     pub(crate) fn mcpu(self) -> usize {
         (self.0 & MCPU) as usize
     }
 
-    /// Slots in all.
+    /// How many slots there are.
     pub(crate) fn mcpumax(self) -> usize {
         ((self.0 & !GWAITING) >> MCPUMAX_SHIFT) as usize
     }

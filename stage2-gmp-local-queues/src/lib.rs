@@ -7,7 +7,8 @@
 //! What is left: only its owner can take from a P's queue. Work reaches an idle P only by way of
 //! the global queue, so up to 257 goroutines can wait on one P while the others sleep.
 //!
-//! Read `schedule.rs` first, then `p.rs`. The rules and names are those of Go 1.26's `proc.go`.
+//! Read `schedule.rs` first, then `p.rs`, `global.rs` and `m.rs`. The rules and names are those of
+//! Go 1.26's `proc.go`.
 //!
 //! ```
 //! use stage2_gmp_local_queues::{run, spawn};
@@ -19,24 +20,32 @@
 
 #![deny(unsafe_code)]
 
-mod for_stage4;
+mod for_later_stages;
+mod global;
+mod locked_threads;
 mod m;
 mod p;
 mod resize;
-mod sched;
 mod schedule;
 
 gmp_core::runtime_api!(parts::Stage2);
 
 /// The scheduler itself, and the parts of it that later stages use. Programs do not need them.
 pub mod parts {
+    pub use crate::global::{Locked, Sched, WithPs};
     pub use crate::m::{Handoff, Local};
     pub use crate::p::{Next, P, PStatus};
-    pub use crate::sched::{Locked, Sched, WithPs};
     pub use crate::schedule::Stage2;
 }
 
 /// This crate's source, for traces to show.
 #[doc(hidden)]
-pub const SOURCES: &[gmp_core::trace::Source] =
-    gmp_core::sources!["for_stage4.rs", "m.rs", "p.rs", "resize.rs", "sched.rs", "schedule.rs"];
+pub const SOURCES: &[gmp_core::trace::Source] = gmp_core::sources![
+    "for_later_stages.rs",
+    "global.rs",
+    "locked_threads.rs",
+    "m.rs",
+    "p.rs",
+    "resize.rs",
+    "schedule.rs"
+];

@@ -1,17 +1,17 @@
 //! Starting and stopping Ms. In stage 1 a sleeping M was handed a goroutine; now it is handed a P,
 //! and finds its own work.
 
-use gmp_core::scheduler::{AfterSyscall, Cache, Ended, Event, G, M, MId, emit};
+use gmp_core::scheduler::{AfterSyscall, Cache, Ended, G, M, MId};
 
+use crate::global::{Locked, Sched, WithPs};
 use crate::p::P;
-use crate::sched::{Locked, Sched, WithPs};
 
 /// What an M has to itself.
 #[derive(Default)]
 pub struct Local {
-    /// Without one, it may not run goroutines.
+    /// The P that the M holds. Without one, it may not run goroutines.
     pub p: Option<P>,
-    /// Whether it is looking for work on other Ps, which begins in stage 3.
+    /// Always false in this stage: see `for_later_stages.rs`.
     pub spinning: bool,
 }
 
@@ -19,7 +19,7 @@ pub struct Local {
 pub struct Handoff {
     p: P,
     spinning: bool,
-    /// For an M that is locked, its own goroutine.
+    /// The goroutine that is locked to the M, if one is.
     locked_g: Option<G>,
 }
 
@@ -39,27 +39,24 @@ impl Local {
         self.p.as_mut().expect("this M holds a P")
     }
 
-    /// Takes it away.
+    /// Takes the P away from an M that is known to have one.
     #[doc(alias = "releasep")]
     #[track_caller]
     pub fn release_p(&mut self) -> P {
         self.p.take().expect("this M holds a P")
     }
 
-    /// The cache of its P.
+    /// The cache of the M's P, if it has one.
     #[inline]
     pub fn cache(&mut self) -> Option<&mut Cache> {
         Some(&mut self.p.as_mut()?.cache)
     }
 
-    /// Takes what it has been handed.
+    /// Takes the P that the M has been handed, and returns any locked goroutine that came with it.
     #[track_caller]
     pub fn accept(&mut self, handoff: Handoff) -> Option<G> {
         self.p = Some(handoff.p);
-        self.spinning = handoff.spinning;
-        if self.spinning {
-            emit!(Event::StartSpinning);
-        }
+        self.inherit_spinning(handoff.spinning);
         handoff.locked_g
     }
 }
@@ -73,7 +70,7 @@ impl<S: WithPs> Locked<'_, S> {
     }
 
     #[track_caller]
-    fn start(mut self, m: Option<MId>, p: P, spinning: bool, locked_g: Option<G>) {
+    pub(crate) fn start(mut self, m: Option<MId>, p: P, spinning: bool, locked_g: Option<G>) {
         self.mark_active();
         let (sched, runtime) = (self.sched, &self.sched.runtime);
         // Waking a thread takes microseconds and creating one far longer, so neither holds the lock.
@@ -94,7 +91,7 @@ impl<S: WithPs> Locked<'_, S> {
         self.state.active_ms += 1;
     }
 
-    /// Counts one that is about to sleep. If it is the last, there may be a deadlock.
+    /// Stops counting an M that is about to sleep. If it is the last, there may be a deadlock.
     pub fn mark_inactive(&mut self) {
         self.state.active_ms -= 1;
         self.checkdead();
@@ -134,22 +131,6 @@ impl<S: WithPs> Sched<S> {
         sched.state.idle_ms.push(m.id());
         sched.sleep(m)?;
         Ok(())
-    }
-
-    /// An M whose goroutine is locked to it can run no other. So it gives its P to `handoffp`, and
-    /// sleeps until someone brings it that goroutine.
-    #[cold]
-    pub fn stoplockedm(&self, m: &mut M<S>, handoffp: impl FnOnce(P)) -> Result<G, Ended> {
-        m.p.take().map(handoffp);
-        Ok(self.lock().sleep(m)?.expect("a locked M is woken only for its goroutine"))
-    }
-
-    /// `m` has come upon a goroutine that only `owner` may run, so it gives that M its own P.
-    #[cold]
-    pub fn startlockedm(&self, m: &mut M<S>, owner: MId, g: G) {
-        let p = m.release_p();
-        emit!(Event::HandoffP(p.id()));
-        self.lock().start(Some(owner), p, false, Some(g));
     }
 
     /// A goroutine that comes back from a blocking call without a P goes on if there is an idle one.

@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use crossbeam_deque::{Stealer, Worker};
 use gmp_core::scheduler::{Batch, Cache, Event, G, GSlot, GSlotStealer, MId, PId, Queue, emit};
 
-use crate::sched::{Sched, WithPs};
+use crate::global::{Sched, WithPs};
 
 /// A processor.
 pub struct P {
@@ -32,7 +32,7 @@ pub struct P {
 /// The part of a P that any thread may look at. Aligned, so that Ps share no cache line.
 #[repr(align(128))]
 pub struct PStatus {
-    /// Its number.
+    /// The P's number.
     pub id: PId,
     /// The goroutine that runs before any in the queue.
     pub runnext: GSlotStealer,
@@ -40,25 +40,16 @@ pub struct PStatus {
     pub ring: Stealer<G>,
     schedtick: AtomicU32,
     /// One more than the number of its M, or 0.
-    m: AtomicU32,
+    pub(crate) m: AtomicU32,
 }
 
 /// A goroutine to run, and whose time it runs on.
 #[must_use]
 pub enum Next {
-    /// It begins a time slice of its own.
+    /// The goroutine begins a time slice of its own.
     Fresh(G),
-    /// It came from `runnext`, and inherits what is left of its waker's.
+    /// The goroutine came from `runnext`, and inherits what is left of its waker's.
     Inherited(G),
-}
-
-impl Next {
-    /// The goroutine, whoever's time it runs on.
-    #[inline]
-    pub fn g(&mut self) -> &mut G {
-        let (Self::Fresh(g) | Self::Inherited(g)) = self;
-        g
-    }
 }
 
 impl PStatus {
@@ -66,11 +57,6 @@ impl PStatus {
     #[inline]
     pub fn schedtick(&self) -> u32 {
         self.schedtick.load(Relaxed)
-    }
-
-    /// The M that holds it, or last did. `None` while it is idle.
-    pub fn m(&self) -> Option<MId> {
-        (self.m.load(SeqCst) as usize).checked_sub(1).map(MId)
     }
 
     /// Whether any goroutine is waiting here.
@@ -94,7 +80,7 @@ impl P {
         Self { status, cache, runnext, ring, chain: 0, observed: Event::are_wanted() }
     }
 
-    /// Its number.
+    /// The P's number.
     #[inline]
     pub fn id(&self) -> PId {
         self.status.id
@@ -176,7 +162,7 @@ impl P {
         Some(Next::Fresh(g))
     }
 
-    /// Keeps the books for a goroutine that is about to run.
+    /// Counts the turn of a goroutine that is about to run, and returns the goroutine.
     #[inline]
     pub fn begin(&mut self, next: Next) -> G {
         match next {

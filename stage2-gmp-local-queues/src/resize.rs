@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use gmp_core::scheduler::{Batch, Ended, Event, G, M, PId, Queue, emit};
 
+use crate::global::{Locked, Sched, WithPs};
 use crate::p::P;
-use crate::sched::{Locked, Sched, WithPs};
 
 /// A call of `set_gomaxprocs` that is waiting for the world to stop.
 pub(crate) struct Resize {
@@ -37,7 +37,7 @@ impl<S: WithPs> Sched<S> {
     #[cold]
     pub fn stop_for_resize(&self, m: &mut M<S>) -> Result<(), Ended> {
         let mut sched = self.lock();
-        // Listed first, so that if it is the one to start the world, it starts itself.
+        // The M goes on the idle list first, so that it can start itself if it starts the world.
         sched.state.idle_ms.push(m.id());
         sched.pidleput(m.release_p());
         self.lock().sleep(m)?;
@@ -70,7 +70,7 @@ impl<S: WithPs> Locked<'_, S> {
         busy.into_iter().for_each(|p| sched.lock().startm(p, false));
     }
 
-    /// Adds or removes Ps. All of them are idle.
+    /// Adds or removes Ps, while all of them are idle.
     pub(crate) fn procresize(&mut self, procs: usize) {
         let sched = self.sched;
         let state = &mut self.state;
@@ -80,9 +80,9 @@ impl<S: WithPs> Locked<'_, S> {
         // The goroutines of a removed P have waited longest, so they go to the head of the queue.
         for mut p in ps.split_off(procs.min(ps.len())).into_iter().rev() {
             // A queue that shrinks may run the program's destructors, as one that grows may.
-            let orphans = state.unlocked(|| p.drain());
-            emit!(Event::RemoveP(p.id(), Batch::of(&orphans)));
-            orphans.into_iter().rev().for_each(|g| state.runq.push_front(g));
+            let queued = state.unlocked(|| p.drain());
+            emit!(Event::RemoveP(p.id(), Batch::of(&queued)));
+            queued.into_iter().rev().for_each(|g| state.runq.push_front(g));
             p.cache.flush_stacks();
             state.removed_ps.push(p);
         }

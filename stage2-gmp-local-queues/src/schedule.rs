@@ -6,9 +6,9 @@ use gmp_core::scheduler::{
     AfterSyscall, Cache, Ended, Event, G, M, Runtime, Scheduler, Snapshot, Source, Switch, emit,
 };
 
+use crate::global::{Locked, Sched};
 use crate::m::{Handoff, Local};
 use crate::p::{Next, P};
-use crate::sched::{Locked, Sched};
 
 /// Ps with local queues, and no stealing.
 pub struct Stage2 {
@@ -27,24 +27,9 @@ impl Scheduler for Stage2 {
     fn schedule(&self, m: &mut M<Self>, first: Handoff) -> Result<Infallible, Ended> {
         m.accept(first);
         loop {
-            let g = if m.is_locked() {
-                self.sched.stoplockedm(m, |p| self.handoffp(p))?
-            } else {
-                let next = self.find_runnable(m)?;
-                m.p().begin(next)
-            };
-            if let Some(owner) = g.locked_m().filter(|&owner| owner != m.id()) {
-                self.sched.startlockedm(m, owner, g);
-                continue;
-            }
-            match m.execute(g)? {
-                Switch::Parked | Switch::Exited => {}
-                Switch::Gosched(g) | Switch::Preempted(g) | Switch::ExitSyscall(g) => {
-                    self.inject(g)
-                }
-                Switch::Yield(g) => m.p().runqput(g, &self.sched),
-                Switch::SetProcs(g, procs) => self.sched.stop_the_world(g, procs),
-            }
+            let g = self.next_goroutine(m)?;
+            let switch = m.execute(g)?;
+            self.requeue(m, switch);
         }
     }
 
@@ -88,7 +73,28 @@ impl Scheduler for Stage2 {
 }
 
 impl Stage2 {
-    /// Finds a goroutine to run, sleeping until there is one. It returns with a P.
+    /// Returns the goroutine that `m` is to run now.
+    #[inline]
+    fn next_goroutine(&self, m: &mut M<Self>) -> Result<G, Ended> {
+        let find = |m: &mut M<Self>| {
+            let next = self.find_runnable(m)?;
+            Ok(m.p().begin(next))
+        };
+        self.sched.respect_locked_threads(m, find, |p| self.handoffp(p))
+    }
+
+    /// Puts the goroutine that has just stopped where it is to wait for its next turn.
+    #[inline]
+    fn requeue(&self, m: &mut M<Self>, switch: Switch) {
+        match switch {
+            Switch::Parked | Switch::Exited => {}
+            Switch::Gosched(g) | Switch::Preempted(g) | Switch::ExitSyscall(g) => self.inject(g),
+            Switch::Yield(g) => m.p().runqput(g, &self.sched),
+            Switch::SetProcs(g, procs) => self.sched.stop_the_world(g, procs),
+        }
+    }
+
+    /// Finds a goroutine to run, sleeping until there is one. On return, `m` holds a P.
     #[inline]
     fn find_runnable(&self, m: &mut M<Self>) -> Result<Next, Ended> {
         loop {

@@ -19,6 +19,7 @@
 
 #![deny(unsafe_code)]
 
+mod resize;
 mod schedule;
 mod spinning;
 mod steal;
@@ -35,4 +36,4 @@ pub mod parts {
 /// This crate's source, for traces to show.
 #[doc(hidden)]
 pub const SOURCES: &[gmp_core::trace::Source] =
-    gmp_core::sources!["schedule.rs", "spinning.rs", "steal.rs"];
+    gmp_core::sources!["resize.rs", "schedule.rs", "spinning.rs", "steal.rs"];

@@ -28,7 +28,7 @@
 //! P2 comes with every `go`, so it is a light fence, and S2 the heavy one that pays for both.
 //!
 //! A producer may also find no idle P to wake, just as an M that never spun is giving one up. It
-//! then leaves word in `needspinning`, under the lock that the M needs in order to do so.
+//! then sets `needspinning`, under the lock that the M needs in order to do so.
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -51,15 +51,15 @@ impl Spinners {
     #[track_caller]
     pub fn wakep<S: WithPs>(&self, sched: &Sched<S>) {
         os::light_fence();
-        // While every P is busy, the word has been left already, and this takes no lock.
-        let word_is_left = || self.needspinning.load(SeqCst) && sched.npidle() == 0;
-        if self.nmspinning.load(SeqCst) == 0 && !word_is_left() {
+        // While every P is busy, `needspinning` is set already, and this takes no lock.
+        let already_asked = || self.needspinning.load(SeqCst) && sched.npidle() == 0;
+        if self.nmspinning.load(SeqCst) == 0 && !already_asked() {
             self.start_spinner(sched);
         }
     }
 
     /// Starts a spinning M on an idle P, unless another producer has just done so. If no P is idle,
-    /// it leaves word in `needspinning`.
+    /// it sets `needspinning`.
     #[cold]
     #[track_caller]
     fn start_spinner<S: WithPs>(&self, sched: &Sched<S>) {
@@ -105,7 +105,7 @@ impl Spinners {
         }
     }
 
-    /// Says whether `m` was spinning.
+    /// Takes `m` off the count of spinners, and says whether it was on it.
     #[inline]
     #[track_caller]
     pub fn stop_spinning(&self, m: &mut Local) -> bool {
@@ -119,7 +119,7 @@ impl Spinners {
     }
 
     /// `m` has found work. If it was spinning, producers were counting on it to find theirs too, so
-    /// it passes the duty on.
+    /// it wakes another spinner.
     #[inline]
     #[track_caller]
     pub fn resetspinning<S: WithPs>(&self, m: &mut Local, sched: &Sched<S>) {
@@ -131,7 +131,7 @@ impl Spinners {
     /// `m` has found nothing, and gives up its P, unless there turns out to be work after all. Then
     /// it returns a goroutine, or is left with a P to search again.
     ///
-    /// Under the lock, it looks at the global queue and, unless it has been spinning, for word in
+    /// Under the lock, it looks at the global queue and, unless it has been spinning, at
     /// `needspinning`. A spinner takes steps S1 to S3 once its P is idle.
     pub fn go_idle<S: WithPs>(&self, m: &mut M<S>, sched: &Sched<S>) -> Option<G> {
         let mut locked = sched.lock();
@@ -151,7 +151,7 @@ impl Spinners {
     }
 
     /// Steps S2 and S3. If any queue holds work, `m` takes an idle P and spins again. If it finds no
-    /// idle P, it leaves word in `needspinning`.
+    /// idle P, it sets `needspinning`.
     fn recheck<S: WithPs>(&self, m: &mut M<S>, sched: &Sched<S>) {
         let sees_work = || sched.has_global_work() || sched.allp().any(|p| p.has_work());
         if !sees_work() {

@@ -9,9 +9,9 @@ use stage2_gmp_local_queues::parts::{P, PStatus, Sched, WithPs};
 
 /// One visit by a thief to another P.
 pub struct Victim<'a> {
-    /// The P.
+    /// The P that is visited.
     pub p: &'a PStatus,
-    /// Whether this is the last pass, on which the thief takes what it had rather leave.
+    /// Whether this is the last pass, the only one on which a thief may take `runnext`.
     pub last_pass: bool,
 }
 
@@ -49,15 +49,15 @@ impl Victim<'_> {
     pub fn rob<S: WithPs>(&self, thief: &mut P, sched: &Sched<S>) -> Option<G> {
         // An idle P has nothing.
         let owner = self.p.m()?;
-        let loot = self.steal_half(thief, sched.tuning().steal_limit).or_else(|| {
+        let stolen = self.steal_half(thief, sched.tuning().steal_limit).or_else(|| {
             let owner_is_blocked = || sched.runtime.m(owner).activity().mode() == Mode::Syscall;
             let backoff = || (!owner_is_blocked()).then_some(sched.tuning().runnext_backoff);
             self.last_pass.then(|| self.steal_runnext(backoff()))?
         });
-        if loot.is_none() {
+        if stolen.is_none() {
             emit!(Event::StealMiss(self.p.id));
         }
-        loot
+        stolen
     }
 
     /// Takes the older half of the queue, rounded up. One goroutine would bring the thief straight

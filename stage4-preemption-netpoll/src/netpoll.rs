@@ -18,10 +18,10 @@ use mio::{Events, Poll, Registry, Token, Waker};
 use parking_lot::Mutex;
 use slab::Slab;
 
-/// As in Go.
+/// How many events one poll collects at most, as in Go.
 const EVENTS_PER_POLL: usize = 128;
 
-/// No socket has this token.
+/// The token of an interrupt, which no socket has.
 const INTERRUPT: Token = Token(usize::MAX);
 
 /// The value of `blocked_until` while no M is blocked.
@@ -34,7 +34,7 @@ pub(crate) struct Netpoller {
     opening: Mutex<()>,
     note: Note,
     waiters: Arc<AtomicUsize>,
-    /// Go's `pollUntil`.
+    /// When the M that is blocked in the poller will wake by itself. Go's `pollUntil`.
     blocked_until: AtomicU64,
     /// Merges interrupts, and keeps one that another poll has swallowed.
     interrupted: AtomicBool,
@@ -47,12 +47,12 @@ struct Epoll {
     poll: Mutex<(Poll, Events)>,
     registry: Registry,
     waker: Waker,
-    /// By token. An event that arrives after its token has been reused only causes a needless try.
+    /// The sockets, by token. An event that comes after its token is reused only causes a needless try.
     descs: Mutex<Slab<Arc<PollDesc>>>,
 }
 
 impl Netpoller {
-    /// Go's `netpollopen`.
+    /// Adds a socket to the poller. Go's `netpollopen`.
     pub(crate) fn open(&self, socket: BorrowedFd<'_>) -> io::Result<Box<dyn Registration>> {
         let epoll = self.epoll()?;
         let desc = Arc::new(PollDesc::new(self.waiters.clone()));
@@ -71,7 +71,7 @@ impl Netpoller {
         Ok(Box::new(entry))
     }
 
-    /// Go's `netpollinit`.
+    /// The epoll instance, which the first call makes. Go's `netpollinit`.
     fn epoll(&self) -> io::Result<&Arc<Epoll>> {
         let _opening = self.opening.lock();
         if let Some(epoll) = self.epoll.get() {
@@ -160,7 +160,7 @@ impl Netpoller {
     }
 }
 
-/// See [`Netpoller::take_turn`].
+/// The right to block in the poller, from [`Netpoller::take_turn`].
 pub(crate) struct Turn<'a>(&'a Netpoller);
 
 impl Turn<'_> {
@@ -203,10 +203,10 @@ impl Registration for Entry {
         &self.desc
     }
 
-    /// Go's `netpollclose`.
+    /// Takes the socket out of the poller. Go's `netpollclose`.
     fn close(&self) {
         if let Some(epoll) = self.epoll.upgrade() {
-            // It fails only if registering did.
+            // Deregistering fails only if registering did.
             let _ = epoll.registry.deregister(&mut SourceFd(&self.fd));
             epoll.descs.lock().remove(self.token);
         }

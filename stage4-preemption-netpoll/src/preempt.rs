@@ -18,7 +18,7 @@ use crate::shortage::Shortage;
 /// A goroutine that a timer has put in `runnext` had no part in the time slice that is over. So it
 /// begins its own, and is not sent to the back of the global queue.
 #[inline]
-pub(crate) fn spare_sleeper(m: &M<Stage4>, next: Next) -> Next {
+pub(crate) fn fresh_if_woken_by_timer(m: &M<Stage4>, next: Next) -> Next {
     match next {
         Next::Inherited(g) if m.preempt_requested() && g.is_due() => Next::Fresh(g),
         next => next,
@@ -42,7 +42,7 @@ impl Stage4 {
         Some(m.p().begin(next))
     }
 
-    /// That answers the request, which must not also cost the next goroutine its turn.
+    /// Queues a preempted goroutine, and clears the request, or it would cost the next one its turn.
     pub(crate) fn requeue_preempted(&self, m: &mut M<Self>, g: G) {
         m.clear_preempt();
         self.inject(g);
@@ -51,13 +51,13 @@ impl Stage4 {
     /// The goroutine on `m` has stopped. Queues its stand-in, and finds its P other work.
     pub(crate) fn suspend(&self, mut m: Seized<'_, Self>, shortage: &mut Shortage) {
         if !m.keep_thread(|| self.idle_threads()) {
-            return shortage.let_go_on(m);
+            return shortage.extend_time_slice(m);
         }
         let Some(mut p) = m.p.take() else {
-            // It lost its P while it was blocked, so there is none to pass on.
+            // The M lost its P while it was blocked, so there is none to pass on.
             return self.inject(m.suspend());
         };
-        if shortage.favours(m.id()) {
+        if shortage.has_priority(m.id()) {
             shortage.queue_early(m.suspend(), &mut p);
         } else {
             let stand_in = m.suspend();
@@ -66,9 +66,19 @@ impl Stage4 {
         self.handoffp(p);
     }
 
-    /// `m` has come upon the stand-in of a suspended goroutine, and gives that thread its own P.
+    /// Returns `g`, unless it is a stand-in. Then the goroutine that it stands for is resumed.
+    #[inline]
+    pub(crate) fn unless_stand_in(&self, m: &mut M<Self>, g: G) -> Option<G> {
+        if g.is_suspended() {
+            self.resume(m, g);
+            return None;
+        }
+        Some(g)
+    }
+
+    /// Gives the P of `m` to the thread of the suspended goroutine that `stand_in` stands for.
     #[cold]
-    pub(crate) fn resume(&self, m: &mut M<Self>, stand_in: G) {
+    fn resume(&self, m: &mut M<Self>, stand_in: G) {
         if let Some(mut suspended) = self.sched.runtime.redeem(stand_in) {
             let p = m.release_p();
             p.bind(suspended.id());

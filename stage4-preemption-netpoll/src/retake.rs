@@ -40,7 +40,7 @@ impl<T: PartialEq> Seen<T> {
     }
 }
 
-/// Go's `sysmontick`.
+/// What sysmon last saw of one P. Go's `sysmontick`.
 #[derive(Default)]
 struct Notes {
     slice: Seen<(MId, u32, Option<u64>)>,
@@ -55,9 +55,9 @@ pub(crate) struct Retaker<'a> {
 /// What sysmon makes of one P.
 enum Verdict {
     Leave,
-    /// Its M has been in one blocking call since this reading.
+    /// The P's M has been in one blocking call since this reading.
     Retake(Activity),
-    /// Its time slice is over. If the goroutine makes no calls, it cannot be expected to yield.
+    /// The P's time slice is over. If the goroutine makes no calls, it cannot be expected to yield.
     Preempt {
         makes_calls: bool,
     },
@@ -155,7 +155,7 @@ impl<'a> Retaker<'a> {
         emit!(Event::Retake(id));
         drop(seized);
         if undeclared {
-            // It will not notice that its P has gone, so it is to stop if it wakes and computes.
+            // The goroutine will not notice that its P has gone, so it is to stop if it wakes and computes.
             m.stop();
         }
         self.stage.handoffp(p);

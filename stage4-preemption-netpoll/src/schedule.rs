@@ -15,8 +15,8 @@ use stage2_gmp_local_queues::parts::{Handoff, Local, Next, P, Sched};
 use stage3_work_stealing::parts::{Spinners, Stage3, victims};
 
 use crate::netpoll::Netpoller;
-use crate::preempt::spare_sleeper;
-use crate::sysmon::{self, Doze};
+use crate::preempt::fresh_if_woken_by_timer;
+use crate::sysmon::{self, SysmonWait};
 use crate::timers::AllTimers;
 
 /// Go's scheduler in full.
@@ -25,7 +25,7 @@ pub struct Stage4 {
     pub(crate) spinners: Spinners,
     pub(crate) timers: AllTimers,
     pub(crate) netpoller: Netpoller,
-    pub(crate) doze: Doze,
+    pub(crate) sysmon_wait: SysmonWait,
 }
 
 impl Scheduler for Stage4 {
@@ -39,52 +39,16 @@ impl Scheduler for Stage4 {
             sched: Sched::new(runtime),
             spinners: Spinners::default(),
             netpoller: Netpoller::default(),
-            doze: Doze::default(),
+            sysmon_wait: SysmonWait::default(),
         }
     }
 
     fn schedule(&self, m: &mut M<Self>, first: Handoff) -> Result<Infallible, Ended> {
         m.accept(first);
         loop {
-            let g = if m.is_locked() {
-                m.clear_preempt();
-                let g = self.sched.stoplockedm(m, |p| self.handoffp(p))?;
-                m.clear_preempt();
-                g
-            } else {
-                let next = self.find_runnable(m)?;
-                let Some(next) = self.within_thread_limit(next) else {
-                    continue;
-                };
-                self.spinners.resetspinning(m, &self.sched);
-                self.leave_timers_watched(m);
-                let Some(g) = self.within_time_slice(m, spare_sleeper(m, next)) else {
-                    continue;
-                };
-                g
-            };
-            self.doze.end(&self.sched);
-            if g.is_suspended() {
-                self.resume(m, g);
-                continue;
-            }
-            if let Some(owner) = g.locked_m().filter(|&owner| owner != m.id()) {
-                self.sched.startlockedm(m, owner, g);
-                continue;
-            }
-            match m.execute(g)? {
-                Switch::Parked | Switch::Exited => {}
-                Switch::Gosched(g) | Switch::ExitSyscall(g) => self.inject(g),
-                Switch::Preempted(g) => self.requeue_preempted(m, g),
-                Switch::Yield(g) => m.p().runqput(g, &self.sched),
-                Switch::SetProcs(g, procs) => {
-                    self.timers.grow_to(procs);
-                    self.sched.stop_the_world(g, procs);
-                    if self.sched.npidle() + 1 < self.sched.gomaxprocs() {
-                        self.sched.runtime.wake_sysmon();
-                    }
-                }
-            }
+            let g = self.next_goroutine(m)?;
+            let switch = m.execute(g)?;
+            self.requeue(m, switch);
         }
     }
 
@@ -105,7 +69,7 @@ impl Scheduler for Stage4 {
     /// The M keeps its P. Most calls are over before sysmon comes to take it.
     #[inline]
     fn enter_syscall(&self, _: &mut M<Self>) {
-        self.doze.hurry(&self.sched);
+        self.sysmon_wait.note_syscall(&self.sched);
     }
 
     #[inline]
@@ -115,7 +79,7 @@ impl Scheduler for Stage4 {
         }
         m.clear_preempt();
         let after = self.sched.exit_syscall(m);
-        self.doze.end(&self.sched);
+        self.sysmon_wait.wake(&self.sched);
         after
     }
 
@@ -162,7 +126,43 @@ impl Scheduler for Stage4 {
 }
 
 impl Stage4 {
-    /// Finds a goroutine to run, sleeping until there is one. It returns with a P.
+    /// Returns the goroutine that `m` is to run now.
+    #[inline]
+    fn next_goroutine(&self, m: &mut M<Self>) -> Result<G, Ended> {
+        let find = |m: &mut M<Self>| loop {
+            let next = self.find_runnable(m)?;
+            if let Some(g) = self.prepare_to_run(m, next) {
+                return Ok(g);
+            }
+        };
+        self.sched.respect_locked_threads(m, find, |p| self.handoffp(p))
+    }
+
+    /// Takes the steps between finding a goroutine and running it. At three of them the goroutine may
+    /// go elsewhere, and then `m` must find another.
+    #[inline]
+    fn prepare_to_run(&self, m: &mut M<Self>, next: Next) -> Option<G> {
+        let next = self.within_thread_limit(next)?;
+        self.spinners.resetspinning(m, &self.sched);
+        self.leave_timers_watched(m);
+        let g = self.within_time_slice(m, fresh_if_woken_by_timer(m, next))?;
+        self.sysmon_wait.wake(&self.sched);
+        self.unless_stand_in(m, g)
+    }
+
+    /// Puts the goroutine that has just stopped where it is to wait for its next turn.
+    #[inline]
+    fn requeue(&self, m: &mut M<Self>, switch: Switch) {
+        match switch {
+            Switch::Parked | Switch::Exited => {}
+            Switch::Gosched(g) | Switch::ExitSyscall(g) => self.inject(g),
+            Switch::Preempted(g) => self.requeue_preempted(m, g),
+            Switch::Yield(g) => m.p().runqput(g, &self.sched),
+            Switch::SetProcs(g, procs) => self.stop_the_world(g, procs),
+        }
+    }
+
+    /// Finds a goroutine to run, sleeping until there is one. On return, `m` holds a P.
     #[inline]
     fn find_runnable(&self, m: &mut M<Self>) -> Result<Next, Ended> {
         loop {
@@ -173,8 +173,7 @@ impl Stage4 {
                 continue;
             };
             if self.sched.is_stopping() {
-                self.spinners.stop_spinning(m);
-                self.sched.stop_for_resize(m)?;
+                self.spinners.stop_for_resize(m, &self.sched)?;
                 continue;
             }
 
@@ -214,6 +213,16 @@ impl Stage4 {
             }
             victim.rob(p, &self.sched).map(Next::Fresh)
         })
+    }
+
+    /// Begins a resize for `g`. New Ps need timers, and sysmon must preempt any other P that is busy.
+    #[cold]
+    fn stop_the_world(&self, g: G, procs: usize) {
+        self.timers.grow_to(procs);
+        self.sched.stop_the_world(g, procs);
+        if self.sched.npidle() + 1 < self.sched.gomaxprocs() {
+            self.sched.runtime.wake_sysmon();
+        }
     }
 
     pub(crate) fn handoffp(&self, p: P) {

@@ -23,7 +23,7 @@ impl Stage4 {
         }
         let (Next::Fresh(g) | Next::Inherited(g)) = next;
         budget.hold_back(g);
-        self.doze.end(&self.sched);
+        self.sysmon_wait.wake(&self.sched);
         None
     }
 
@@ -37,27 +37,27 @@ impl Stage4 {
     }
 }
 
-/// Sysmon's part.
+/// What sysmon does about a shortage of threads.
 pub(crate) struct Shortage<'a> {
     stage: &'a Stage4,
     patience: Patience,
-    /// An M whose goroutine keeps others waiting for want of any thread to take its P, and its count
-    /// of switches.
-    unstoppable: Option<(MId, u64)>,
+    /// An M that keeps goroutines waiting, and could not be preempted since no thread could take its
+    /// P. With it is its count of switches at that time.
+    unpreempted: Option<(MId, u64)>,
 }
 
 impl<'a> Shortage<'a> {
     pub(crate) fn new(stage: &'a Stage4) -> Self {
         let patience = Patience::new(stage.sched.tuning().thread_patience);
-        Self { stage, patience, unstoppable: None }
+        Self { stage, patience, unpreempted: None }
     }
 
     /// Gives threads that have come free to whoever is waiting, and says whether to look again soon.
-    pub(crate) fn relieve(&mut self, now: Nanos) -> bool {
+    pub(crate) fn share_free_threads(&mut self, now: Nanos) -> bool {
         let Stage4 { sched, netpoller, .. } = self.stage;
         let runtime = &sched.runtime;
-        self.unstoppable.take_if(|(m, switches)| runtime.m(*m).switches() != *switches);
-        let starving = self.unstoppable.is_some()
+        self.unpreempted.take_if(|(m, switches)| runtime.m(*m).switches() != *switches);
+        let starving = self.unpreempted.is_some()
             || runtime.budget().holds_back()
                 && runtime.budget().is_starving(self.stage.idle_threads());
         if !starving {
@@ -92,25 +92,25 @@ impl<'a> Shortage<'a> {
         true
     }
 
-    /// No thread could take the P of `m`, so its goroutine has another time slice.
-    pub(crate) fn let_go_on(&mut self, mut m: Seized<'_, Stage4>) {
+    /// Gives the goroutine on `m` another time slice, because no thread could take its P.
+    pub(crate) fn extend_time_slice(&mut self, mut m: Seized<'_, Stage4>) {
         let Stage4 { sched, timers, .. } = self.stage;
         let timer_is_due = timers.next_deadline().is_some_and(|due| due.remaining().is_zero());
         if m.p().status.has_work() || sched.has_global_work() || timer_is_due {
-            self.unstoppable.get_or_insert((m.id(), sched.runtime.m(m.id()).switches()));
+            self.unpreempted.get_or_insert((m.id(), sched.runtime.m(m.id()).switches()));
         } else {
-            self.unstoppable = None;
+            self.unpreempted = None;
         }
         m.p().begin_time_slice();
         m.resume();
     }
 
     /// Whether the goroutine on `m` is to be helped to its end, so that its thread comes free.
-    pub(crate) fn favours(&mut self, m: MId) -> bool {
+    pub(crate) fn has_priority(&mut self, m: MId) -> bool {
         self.patience.favours(m)
     }
 
-    /// Queues a favourite's stand-in so that it has every other turn on `p`.
+    /// Queues the stand-in of a goroutine that has priority, so that it has every other turn on `p`.
     pub(crate) fn queue_early(&self, stand_in: G, p: &mut P) {
         let sched = &self.stage.sched;
         let other = sched.lock().pop_global();

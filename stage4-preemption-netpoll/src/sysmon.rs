@@ -24,7 +24,7 @@ const HANDOFF_TIME: Duration = Duration::from_micros(500);
 /// If no M has polled the network for this long, sysmon does.
 const NETPOLL_PERIOD: Duration = Duration::from_millis(10);
 
-/// The life of the thread.
+/// Makes one round after another, until the runtime ends.
 pub(crate) fn run(stage: &Stage4) -> Result<Infallible, Ended> {
     let runtime = &stage.sched.runtime;
     let mut pace = Pace::new(stage.sched.tuning().time_slice);
@@ -49,20 +49,22 @@ pub(crate) fn run(stage: &Stage4) -> Result<Infallible, Ended> {
             }
             runtime.repeat_signals();
         }
-        if retaker.retake(now) | shortage.relieve(now)
-            || stage.doze.hurried.swap(false, Relaxed)
+        if retaker.retake(now) | shortage.share_free_threads(now)
+            || stage.sysmon_wait.take_pace_reset()
             || stage.sched.is_stopping()
         {
             pace.reset();
         }
         let next_scavenge = scavenger.scavenge(&stage.sched, now);
 
-        stage.wake_orphans();
+        stage.move_timers_off_removed_ps();
         let next_timer = stage.timers.next_deadline().unwrap_or(Nanos::NEVER);
         stage.watch_timer(next_timer);
 
         // A timer that is due soon would only wake this thread again.
-        if next_timer > now + LONGEST_SLEEP && stage.doze.begin_if_idle(stage, next_scavenge)? {
+        if next_timer > now + LONGEST_SLEEP
+            && stage.sysmon_wait.sleep_if_idle(stage, next_scavenge)?
+        {
             now = nanotime();
         }
     }
@@ -112,47 +114,53 @@ impl Pace {
 /// Sysmon's long sleep. While every P is idle there is nothing to watch. Go's `sysmonwait`.
 #[derive(Default)]
 #[repr(align(128))]
-pub(crate) struct Doze {
-    dozing: AtomicBool,
-    /// Whether it has dozed since the last blocking call began.
-    drowsy: AtomicBool,
-    hurried: AtomicBool,
+pub(crate) struct SysmonWait {
+    /// Whether sysmon is in its long sleep, or about to be.
+    asleep: AtomicBool,
+    /// Whether sysmon has had a long sleep since the last blocking call began.
+    slept_since_syscall: AtomicBool,
+    /// Whether a blocking call has asked sysmon to go back to its fastest pace.
+    pace_reset: AtomicBool,
 }
 
-impl Doze {
-    /// Says whether it slept.
-    fn begin_if_idle(&self, stage: &Stage4, until: Nanos) -> Result<bool, Ended> {
+impl SysmonWait {
+    /// Puts sysmon to sleep if it has nothing to watch, and says whether it did.
+    fn sleep_if_idle(&self, stage: &Stage4, until: Nanos) -> Result<bool, Ended> {
         let all_idle = || stage.sched.npidle() == stage.sched.gomaxprocs();
-        // Raised before the second look, so that an M that takes a P after it sees the flag.
+        // The flag is raised before the second look, so an M that takes a P after that look sees it.
         let idle = all_idle()
-            && !self.dozing.swap(true, SeqCst)
+            && !self.asleep.swap(true, SeqCst)
             && all_idle()
             && !stage.sched.runtime.budget().holds_back()
-            && !stage.timers.has_orphans(stage.sched.gomaxprocs());
+            && !stage.timers.any_on_removed_ps(stage.sched.gomaxprocs());
         if idle {
-            self.drowsy.store(true, Relaxed);
+            self.slept_since_syscall.store(true, Relaxed);
             stage.sched.runtime.sleep_sysmon(until)?;
         }
-        if self.dozing.load(Relaxed) {
-            self.dozing.store(false, SeqCst);
+        if self.asleep.load(Relaxed) {
+            self.asleep.store(false, SeqCst);
         }
         Ok(idle)
     }
 
-    /// A P is about to run a goroutine, so sysmon must make its rounds.
+    fn take_pace_reset(&self) -> bool {
+        self.pace_reset.swap(false, Relaxed)
+    }
+
+    /// Ends the long sleep, because a P is about to run a goroutine.
     #[inline]
-    pub(crate) fn end(&self, sched: &Sched<Stage4>) {
-        if self.dozing.load(SeqCst) && self.dozing.swap(false, SeqCst) {
+    pub(crate) fn wake(&self, sched: &Sched<Stage4>) {
+        if self.asleep.load(SeqCst) && self.asleep.swap(false, SeqCst) {
             sched.runtime.wake_sysmon();
         }
     }
 
-    /// A blocking call begins. As in Go, the first after a long sleep sets sysmon's pace back to
-    /// its fastest.
+    /// Notes that a blocking call begins. As in Go, the first after a long sleep sets sysmon's pace
+    /// back to its fastest.
     #[inline]
-    pub(crate) fn hurry(&self, sched: &Sched<Stage4>) {
-        if self.drowsy.load(Relaxed) && self.drowsy.swap(false, Relaxed) {
-            self.hurried.store(true, Relaxed);
+    pub(crate) fn note_syscall(&self, sched: &Sched<Stage4>) {
+        if self.slept_since_syscall.load(Relaxed) && self.slept_since_syscall.swap(false, Relaxed) {
+            self.pace_reset.store(true, Relaxed);
             sched.runtime.wake_sysmon();
         }
     }

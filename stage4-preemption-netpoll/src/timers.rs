@@ -37,16 +37,16 @@ impl AllTimers {
         self.0.iter().map_while(OnceLock::get)
     }
 
-    /// Go's `timeSleepUntil`.
+    /// The earliest timer of any P. Go's `timeSleepUntil`.
     pub(crate) fn next_deadline(&self) -> Option<Nanos> {
         self.iter().filter_map(|timers| timers.next_deadline()).min()
     }
 
-    pub(crate) fn has_orphans(&self, procs: usize) -> bool {
+    pub(crate) fn any_on_removed_ps(&self, procs: usize) -> bool {
         self.iter().skip(procs).any(|timers| timers.next_deadline().is_some())
     }
 
-    fn take_orphans(&self, procs: usize) -> Vec<G> {
+    fn take_from_removed_ps(&self, procs: usize) -> Vec<G> {
         let removed = self.iter().skip(procs);
         removed.flat_map(|queue| std::iter::from_fn(|| queue.pop_due(Nanos::NEVER))).collect()
     }
@@ -55,13 +55,13 @@ impl AllTimers {
 impl Stage4 {
     /// Wakes, early, everyone whose timer is on a P that has been removed. They set it again on a P
     /// that still exists.
-    pub(crate) fn wake_orphans(&self) {
+    pub(crate) fn move_timers_off_removed_ps(&self) {
         let procs = self.sched.gomaxprocs();
-        if self.timers.has_orphans(procs) {
-            // Between the timers and the queue they are nowhere, which would look like a deadlock.
+        if self.timers.any_on_removed_ps(procs) {
+            // A goroutine that is in neither a timer nor a run queue would look like a deadlock.
             // So both steps are taken under the lock.
             let mut sched = self.sched.lock();
-            self.timers.take_orphans(procs).into_iter().for_each(|g| sched.globrunqput(g));
+            self.timers.take_from_removed_ps(procs).into_iter().for_each(|g| sched.globrunqput(g));
             drop(sched);
             self.spinners.wakep(&self.sched);
         }
@@ -75,7 +75,7 @@ impl Stage4 {
         timers.next_deadline().is_some() && self.run_due(timers, p)
     }
 
-    /// Each goes to `runnext`, as any woken goroutine does, and an idle P is called to help.
+    /// Each due sleeper goes to `runnext`, as any woken goroutine does, and an idle P is woken.
     fn run_due(&self, timers: &Timers, p: &mut P) -> bool {
         let now = nanotime();
         let mut any = false;

@@ -50,7 +50,7 @@ fn a_simulation_advances_while_a_goroutine_polls() {
 
 /// Each job is far shorter than the runtime's patience, but all of them together are far longer.
 #[test]
-fn a_favourite_ends_long_jobs_that_would_outlast_patience_by_turns() {
+fn priority_ends_long_jobs_that_would_outlast_patience_by_turns() {
     let config = procs(1).max_threads(60).simulate(0);
     let counted = outcome_of(config, || {
         let group = WaitGroup::new();

@@ -23,11 +23,11 @@ pub struct QueuesOnM<const TIDY: bool> {
 pub struct Local {
     pub(crate) queue: RunQueue,
     pub(crate) cache: Cache,
-    /// Without one, it may not run goroutines.
+    /// Whether the M holds a slot. Without one, it may not run goroutines.
     pub(crate) has_slot: bool,
-    /// Whether it is looking for work beyond its own queue.
+    /// Whether the M is looking for work beyond its own queue.
     pub(crate) spinning: bool,
-    /// Whom to rob first: the M that woke it, or that it last robbed.
+    /// The M to steal from first: the one that woke this M, or that it last stole from.
     pub(crate) hint: MId,
     tick: u32,
 }
@@ -51,19 +51,9 @@ impl<const TIDY: bool> Scheduler for QueuesOnM<TIDY> {
         emit!(Event::AcquireP(m.queue.name, m.id()));
         m.accept(first);
         loop {
-            let g = if m.is_locked() { self.await_locked_g(m)? } else { self.find_runnable(m)? };
-            if let Some(owner) = g.locked_m().filter(|&owner| owner != m.id()) {
-                self.pass_slot(m, owner, g);
-                continue;
-            }
-            match m.execute(g)? {
-                Switch::Parked | Switch::Exited => {}
-                Switch::Yield(g) => self.ready(m, g),
-                Switch::Gosched(g)
-                | Switch::Preempted(g)
-                | Switch::ExitSyscall(g)
-                | Switch::SetProcs(g, _) => self.inject(g),
-            }
+            let g = self.next_goroutine(m)?;
+            let switch = m.execute(g)?;
+            self.requeue(m, switch);
         }
     }
 
@@ -78,7 +68,7 @@ impl<const TIDY: bool> Scheduler for QueuesOnM<TIDY> {
     }
 
     fn enter_syscall(&self, m: &mut M<Self>) {
-        self.step_aside(m);
+        self.hand_off_slot(m);
     }
 
     fn exit_syscall(&self, m: &mut M<Self>) -> AfterSyscall {
@@ -99,7 +89,33 @@ impl<const TIDY: bool> Scheduler for QueuesOnM<TIDY> {
 }
 
 impl<const TIDY: bool> QueuesOnM<TIDY> {
-    /// Finds a goroutine to run, sleeping until there is one. It returns with a slot.
+    /// Returns the goroutine that `m` is to run now. One that is locked to another M is passed on.
+    fn next_goroutine(&self, m: &mut M<Self>) -> Result<G, Ended> {
+        if m.is_locked() {
+            return self.stoplockedm(m);
+        }
+        loop {
+            let g = self.find_runnable(m)?;
+            match g.locked_m() {
+                None => return Ok(g),
+                Some(owner) => self.startlockedm(m, owner, g),
+            }
+        }
+    }
+
+    /// Puts the goroutine that has just stopped where it is to wait for its next turn.
+    fn requeue(&self, m: &mut M<Self>, switch: Switch) {
+        match switch {
+            Switch::Parked | Switch::Exited => {}
+            Switch::Yield(g) => self.ready(m, g),
+            Switch::Gosched(g)
+            | Switch::Preempted(g)
+            | Switch::ExitSyscall(g)
+            | Switch::SetProcs(g, _) => self.inject(g),
+        }
+    }
+
+    /// Finds a goroutine to run, sleeping until there is one. On return, `m` holds a slot.
     fn find_runnable(&self, m: &mut M<Self>) -> Result<G, Ended> {
         loop {
             if self.may_run(m)

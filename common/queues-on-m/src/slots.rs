@@ -29,7 +29,7 @@ pub(crate) struct State {
     pub(crate) runq: VecDeque<G>,
     /// The Ms that hold slots.
     pub(crate) running: Vec<MId>,
-    /// Those that have given theirs up with goroutines still in their queues.
+    /// The Ms that have given their slots up with goroutines still in their queues.
     pub(crate) stranded: BTreeSet<MId>,
     idle: Vec<MId>,
     /// Ms that may yet run a goroutine without being told to. One in a blocking call is among them.
@@ -98,7 +98,7 @@ impl<const TIDY: bool> QueuesOnM<TIDY> {
         m.has_slot
     }
 
-    /// The two forms part here. Stage 3 would hand its P on, with all that is in it.
+    /// Gives up the slot of `m`. Only a tidy M gives up its queue and cache too, as handing on a P does.
     fn release_slot(&self, state: &mut MutexGuard<'_, State>, m: &mut M<Self>) {
         if !mem::take(&mut m.has_slot) {
             return;
@@ -116,8 +116,8 @@ impl<const TIDY: bool> QueuesOnM<TIDY> {
         self.shared.nrunning.store(state.running.len(), SeqCst);
     }
 
-    /// `m` cannot go on, though there may be work. It has a thief come in its place.
-    pub(crate) fn step_aside(&self, m: &mut M<Self>) {
+    /// Gives up the slot of an M that cannot go on, and wakes a thief if there may be work.
+    pub(crate) fn hand_off_slot(&self, m: &mut M<Self>) {
         let mut state = self.shared.lock();
         // While every slot was taken, nobody was woken for new work.
         let thief_wanted = m.queue.has_work() || !self.has_free_slot();
@@ -174,7 +174,7 @@ impl<const TIDY: bool> QueuesOnM<TIDY> {
         }
     }
 
-    /// Says whether `m` was spinning.
+    /// Takes `m` off the count of spinners, and says whether it was on it.
     pub(crate) fn stop_spinning(&self, m: &mut Local) -> bool {
         if m.spinning {
             emit!(Event::StopSpinning);
@@ -234,13 +234,13 @@ impl<const TIDY: bool> QueuesOnM<TIDY> {
 /// Goroutines that are locked to their threads.
 impl<const TIDY: bool> QueuesOnM<TIDY> {
     /// `m` may run only its own goroutine, so it sleeps until someone brings that.
-    pub(crate) fn await_locked_g(&self, m: &mut M<Self>) -> Result<G, Ended> {
-        self.step_aside(m);
+    pub(crate) fn stoplockedm(&self, m: &mut M<Self>) -> Result<G, Ended> {
+        self.hand_off_slot(m);
         Ok(self.sleep(m)?.expect("a locked M is woken only for its goroutine"))
     }
 
     /// `m` has come upon a goroutine that only `owner` may run, so it gives that M its own slot.
-    pub(crate) fn pass_slot(&self, m: &mut M<Self>, owner: MId, g: G) {
+    pub(crate) fn startlockedm(&self, m: &mut M<Self>, owner: MId, g: G) {
         let mut state = self.shared.lock();
         self.release_slot(&mut state, m);
         self.grant_slot(&mut state, owner);

@@ -24,7 +24,7 @@ struct State {
     idle_ms: Vec<MId>,
     /// Goroutines that have an M, and count against `GOMAXPROCS`.
     running: usize,
-    /// Goroutines that are in blocking calls, and do not.
+    /// Goroutines that are in blocking calls, which do not count against `GOMAXPROCS`.
     blocked: usize,
 }
 
@@ -69,7 +69,7 @@ impl Scheduler for Mine {
         self.dispatch(&mut state);
     }
 
-    /// If that makes one too many, the goroutine stops, and `next` counts it out again.
+    /// Counts the goroutine as running. If that makes one too many, it stops and `next` queues it.
     fn exit_syscall(&self, _: &mut M<Self>) -> AfterSyscall {
         let mut state = self.state.lock();
         state.blocked -= 1;

@@ -9,7 +9,7 @@ pub const STEP: Step = Step {
     title: "Matching goroutines to threads",
     chapter: "stage1/threads.md",
     gaps: &[Gap {
-        file: "sched.rs",
+        file: "global.rs",
         function: "Locked::matchmg",
         tools: "The idle Ms are `self.state.idle_ms`. `gget`, `mnextg` and `newm` do the rest, and \
             emit the events.",

@@ -12,7 +12,7 @@ pub const STEP: Step = Step {
     chapter: "stage1/schedule.md",
     gaps: &[
         Gap {
-            file: "sched.rs",
+            file: "global.rs",
             function: "Locked::gput",
             tools: "The queue is `self.state.runq`. `g.locked_m()` names the M that it is locked to, \
                 and `mnextg` hands it over. In `self.sched.slots`, `canaddmcpu` reserves a slot, and \
@@ -20,7 +20,7 @@ pub const STEP: Step = Step {
                 Before queueing, `emit!(Event::Enqueue(g.id(), Queue::Global))`.",
         },
         Gap {
-            file: "sched.rs",
+            file: "global.rs",
             function: "Locked::gget",
             tools: "The slots are as for `gput`. After taking a goroutine, \
                 `emit!(Event::Dequeue(g.id(), Queue::Global))`.",

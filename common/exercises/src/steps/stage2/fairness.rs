@@ -11,7 +11,7 @@ pub const STEP: Step = Step {
     title: "The 61 rule",
     chapter: "stage2/global-queue.md",
     gaps: &[Gap {
-        file: "sched.rs",
+        file: "global.rs",
         function: "Sched::check_global_for_fairness",
         tools: "The 61 is `self.tuning().global_queue_interval`, where `None` means never, and the tick \
             is `p.status.schedtick()`. `has_global_work` needs no lock. `self.lock()` has `state.runq` \

@@ -11,7 +11,7 @@ pub const STEP: Step = Step {
     title: "A share of the global queue",
     chapter: "stage2/global-queue.md",
     gaps: &[Gap {
-        file: "sched.rs",
+        file: "global.rs",
         function: "Locked::globrunqget",
         tools: "The queue is `self.state.runq`; call `publish_runq_len` after changing it. `self.sched` \
             has `gomaxprocs()` and `tuning().local_queue_size`, and `p.refill` queues a batch. Emit \

@@ -15,8 +15,8 @@ pub const STEP: Step = Step {
         function: "Stage4::within_time_slice",
         tools: "`next` is `Next::Inherited(g)` or `Next::Fresh(g)`. Sysmon's request is \
             `m.preempt_requested()`, and `m.clear_preempt()` cancels it. To preempt, \
-            `emit!(Event::Preempt(g.id()))` and call `requeue_preempted`. `m.p().begin(next)` keeps \
-            the books for a goroutine that does run, and returns it.",
+            `emit!(Event::Preempt(g.id()))` and call `requeue_preempted`. `m.p().begin(next)` counts \
+            the turn of a goroutine that does run, and returns it.",
     }],
     hint: "There are three cases. Inherited, with a request standing: preempt it, and return `None`. \
         Inherited, without: leave the flag alone. Fresh: clear the flag, which was meant for an earlier \

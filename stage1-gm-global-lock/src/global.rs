@@ -8,7 +8,7 @@ use gmp_core::scheduler::{Event, G, MId, Queue, Runtime, Snapshot, emit};
 use crate::schedule::Stage1;
 use crate::slots::Slots;
 
-/// Go's `Sched`.
+/// What all the Ms share. Go's `Sched`.
 pub(crate) struct Sched {
     pub(crate) runtime: Runtime<Stage1>,
     pub(crate) slots: Slots,
@@ -29,7 +29,7 @@ impl Sched {
         Self { slots: Slots::new(runtime.gomaxprocs()), state: Mutex::default(), runtime }
     }
 
-    /// Go's `schedlock`.
+    /// Takes the one lock. Go's `schedlock`.
     pub(crate) fn lock(&self) -> Locked<'_> {
         Locked { state: self.state.lock(), mwakeup: Wakeup { sched: self, m: None }, sched: self }
     }
@@ -125,12 +125,12 @@ impl Locked<'_> {
         self.state.idle_ms.push(m);
     }
 
-    /// A goroutine has got an M.
+    /// Counts a goroutine that has got an M.
     pub(crate) fn started(&mut self) {
         self.state.grunning += 1;
     }
 
-    /// A goroutine has left its M, and its slot.
+    /// Stops counting a goroutine that has left its M, and frees its slot.
     pub(crate) fn stopped(&mut self) {
         self.state.grunning -= 1;
         self.sched.slots.release();

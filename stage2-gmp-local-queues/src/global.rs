@@ -12,6 +12,7 @@ use gmp_core::Tuning;
 use gmp_core::os::{Mutex, MutexGuard};
 use gmp_core::scheduler::{Batch, Event, G, MId, PId, Queue, Runtime, Scheduler, Snapshot, emit};
 
+use crate::for_later_stages::{ShortOfThreads, ThreadlessPs};
 use crate::m::{Handoff, Local};
 use crate::p::{P, PStatus};
 use crate::resize::Resize;
@@ -28,15 +29,14 @@ pub struct Sched<S: WithPs> {
     /// Every P that there has ever been. The first `gomaxprocs` are in use.
     pub(crate) allp: boxcar::Vec<Arc<PStatus>>,
     pub(crate) gomaxprocs: AtomicUsize,
-    /// Go's `gcwaiting`.
+    /// Whether a resize is waiting for every M to give up its P. Go's `gcwaiting`.
     pub(crate) stopping: AtomicBool,
-    /// Whether any P is waiting for a thread.
-    pub(crate) short_of_threads: AtomicBool,
+    pub(crate) short_of_threads: ShortOfThreads,
     npidle: CachePadded<AtomicUsize>,
     global: Global,
 }
 
-/// Whoever changes the queue writes all of this, so it shares a cache line.
+/// Whoever changes the global queue writes both fields, so they share a cache line.
 #[derive(Default)]
 #[repr(C, align(128))]
 struct Global {
@@ -58,19 +58,18 @@ pub(crate) struct State {
     pub(crate) resize: Option<Resize>,
     /// How many goroutines have left the global queue for a local one, and are not there yet.
     refilling: usize,
-    /// Ps for which no thread could be had, and whether each was to spin.
-    pub(crate) threadless_ps: Vec<(P, bool)>,
+    pub(crate) threadless_ps: ThreadlessPs,
 }
 
 impl<S: WithPs> Sched<S> {
-    /// All the Ps exist from the start, and are idle.
+    /// Makes all the Ps, which begin idle.
     pub fn new(runtime: Runtime<S>) -> Self {
         let sched = Self {
             runtime,
             allp: boxcar::Vec::new(),
             gomaxprocs: AtomicUsize::new(0),
             stopping: AtomicBool::new(false),
-            short_of_threads: AtomicBool::new(false),
+            short_of_threads: ShortOfThreads::default(),
             npidle: CachePadded::default(),
             global: Global::default(),
         };
@@ -102,12 +101,12 @@ impl<S: WithPs> Sched<S> {
         &self.allp[id.0]
     }
 
-    /// The Ps.
+    /// The Ps that are in use.
     pub fn allp(&self) -> impl Iterator<Item = &PStatus> {
         (0..self.gomaxprocs()).map(|id| self.p(PId(id)))
     }
 
-    /// How many of them are idle.
+    /// How many Ps are idle.
     #[inline]
     pub fn npidle(&self) -> usize {
         self.npidle.load(SeqCst)
@@ -219,11 +218,6 @@ impl<S: WithPs> Locked<'_, S> {
 
     pub(crate) fn publish_npidle(&self) {
         self.sched.npidle.store(self.state.idle_ps.len(), SeqCst);
-    }
-
-    /// The idle Ps.
-    pub fn idle_ps(&mut self) -> impl Iterator<Item = &mut P> {
-        self.state.idle_ps.iter_mut()
     }
 
     /// How many Ms are on the idle list.
