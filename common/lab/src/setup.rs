@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use gmp_core::trace::Trace;
 use gmp_core::{Config, Tuning};
-use gmp_suite::conformance::Needs;
+use gmp_suite::Needs;
 use gmp_suite::{Bench, Job, Stage};
 
 use crate::catalog::{self, Subject};

@@ -51,14 +51,14 @@ impl RunQueue {
     /// Takes the oldest `count` of the goroutines of `victim`. It returns one, and queues the rest.
     #[track_caller]
     pub(crate) fn steal(&mut self, victim: &Victim, count: usize) -> Option<G> {
-        let mut loot: Vec<G> = iter::from_fn(|| victim.take()).take(count).collect();
-        if loot.is_empty() {
+        let mut stolen: Vec<G> = iter::from_fn(|| victim.take()).take(count).collect();
+        if stolen.is_empty() {
             emit!(Event::StealMiss(victim.name));
             return None;
         }
-        emit!(Event::Steal(victim.name, Batch::of(&loot)));
-        let last = loot.pop();
-        self.extend(loot);
+        emit!(Event::Steal(victim.name, Batch::of(&stolen)));
+        let last = stolen.pop();
+        self.extend(stolen);
         last
     }
 }

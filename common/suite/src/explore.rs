@@ -5,10 +5,10 @@ use std::iter::Sum;
 use gmp_core::trace::{Footer, Trace};
 use gmp_core::{Config, Error, Tuning};
 
-use crate::conformance::{Case, Group, Needs};
+use crate::conformance::{Case, Group};
 use crate::replay::{self, Promises, Violation};
 use crate::testing::{WATCHDOG, unless_it_hangs};
-use crate::{Bench, Failure, Job, Stage};
+use crate::{Bench, Failure, Job, Needs, Stage};
 
 /// Seeds take turns among these, unless a number is asked for or the job is meant for one.
 const PROCS: [usize; 3] = [2, 4, 1];
@@ -53,7 +53,7 @@ pub enum Problem {
     /// A deadlock, a panic, or a case's failed assertion.
     #[error(transparent)]
     Failed(Failure),
-    /// It goes on and on, in virtual time too.
+    /// The run never ends, even in virtual time.
     #[error("the run had not ended after {WATCHDOG:?} of real time")]
     Endless,
 }

@@ -27,7 +27,7 @@ pub enum Request {
     Name,
     /// A workload's [`Sample`], from a warm runtime.
     Time(Run),
-    /// The same, from a simulated one.
+    /// A workload's [`Sample`], from a simulated runtime.
     Simulate(Run),
     /// A scenario's [`Findings`](scenarios::Findings).
     Scenario(Run),

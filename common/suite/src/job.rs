@@ -5,11 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use gmp_core::trace::{Recorder, Trace};
 use gmp_core::{Config, Error, Tuning};
 
-use crate::conformance::{self, Case, Needs};
+use crate::conformance::{self, Case};
 use crate::programs::Program;
 use crate::scenarios::Scenario;
 use crate::workloads::Workload;
-use crate::{Sample, Stage};
+use crate::{Needs, Sample, Stage};
 
 /// Something to run once, from the start of a runtime to its end.
 #[derive(Clone, Copy, Debug)]

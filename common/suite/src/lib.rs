@@ -14,28 +14,26 @@
 //! [`table`] lays the results out. The `harness` feature adds the module of that name, which puts
 //! the workloads under criterion. [`guest`] serves the `gmp` command from a crate of your own.
 
+mod benchmarks;
 pub mod conformance;
 pub mod explore;
 pub mod guest;
-#[cfg(feature = "harness")]
-pub mod harness;
 mod job;
 pub mod machine;
-mod measurement;
+mod needs;
 pub mod programs;
 pub mod replay;
-mod runner;
-pub mod scenarios;
-mod shape;
 pub mod snapshots;
 pub mod soak;
 mod stage;
-pub mod table;
 pub mod testing;
-pub mod workloads;
 
+#[cfg(feature = "harness")]
+pub use benchmarks::harness;
+pub use benchmarks::measurement::Measurement;
+pub use benchmarks::runner::{Runner, Sample, warmed};
+pub use benchmarks::shape::shape;
+pub use benchmarks::{scenarios, table, workloads};
 pub use job::{Bench, Failure, Job};
-pub use measurement::Measurement;
-pub use runner::{Runner, Sample, warmed};
-pub use shape::shape;
+pub use needs::Needs;
 pub use stage::Stage;

@@ -83,8 +83,8 @@ fn is_the_point(name: &str, world: &World, step: &Step) -> bool {
         ("p_handoff", Event::HandoffP(_)) | ("retake", Event::Retake(_)) => {
             any_m(|doing| matches!(doing, Doing::Syscall(_)))
         }
-        ("steal_half", Event::Steal(p, loot)) => {
-            loot.len > 1 && loot.len == queued(Queue::Local(*p)).div_ceil(2)
+        ("steal_half", Event::Steal(p, stolen)) => {
+            stolen.len > 1 && stolen.len == queued(Queue::Local(*p)).div_ceil(2)
         }
         ("spin_then_sleep", Event::StopSpinning) => {
             matches!(step.actor, Actor::M(m) if world.ms[&m].p.is_none())

@@ -6,7 +6,7 @@ use std::time::Duration;
 use gmp_core::{Config, Error, Outcome, Tuning};
 
 use super::harness::Launcher;
-use crate::{Bench, Stage};
+use crate::{Bench, Needs, Stage};
 
 /// Builds a table from blocks of functions that share a [`Body`], a [`Procs`] and a [`Needs`].
 macro_rules! cases {
@@ -15,7 +15,7 @@ macro_rules! cases {
             path: concat!(module_path!(), "::", stringify!($function)),
             body: $crate::conformance::case::Body::$body($function),
             procs: $crate::conformance::case::Procs::$procs,
-            needs: $crate::conformance::Needs::$needs,
+            needs: $crate::Needs::$needs,
         },)+)+]
     };
 }
@@ -27,15 +27,6 @@ pub struct Case {
     pub(super) body: Body,
     pub(super) procs: Procs,
     pub(super) needs: Needs,
-}
-
-/// What a case relies on besides the runtime.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Needs {
-    /// It waits and tells the time only through the runtime, so a simulation can run it.
-    RuntimeOnly,
-    /// It uses sockets, processes, ordinary threads, std's blocking calls or a spin on an atomic.
-    RealOs,
 }
 
 /// Where a case's function runs.

@@ -50,7 +50,7 @@ mod threads;
 mod timers;
 mod wait_group;
 
-pub use case::{Case, Needs};
+pub use case::Case;
 pub use harness::main;
 pub use hogs::{await_preemptions, hogs};
 pub(crate) use kit::message as panic_message;

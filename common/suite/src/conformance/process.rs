@@ -44,7 +44,7 @@ fn the_status_is_0_when_main_returns(launcher: Launcher) {
 }
 
 fn the_caller_goes_on_whatever_the_others_were_doing(launcher: Launcher) {
-    const PASTIMES: [fn(); 6] = [
+    const ACTIVITIES: [fn(); 6] = [
         || drop(catch_unwind(park_for_ever)),
         || time::sleep(HOUR),
         || drop(io::pipe().map(|(mut silent, _writer)| silent.read(&mut [0]))),
@@ -55,19 +55,19 @@ fn the_caller_goes_on_whatever_the_others_were_doing(launcher: Launcher) {
     let child = launcher.host(|rig| {
         rig.with_time_slice(ms(1)).value_of(|| {
             let started = Count::default();
-            for pastime in PASTIMES {
+            for activity in ACTIVITIES {
                 let started = started.clone();
                 // From `blocking` it goes to the global queue, where any idle P finds it.
                 blocking(|| {
                     go(move || {
                         started.bump();
                         loop {
-                            pastime();
+                            activity();
                         }
                     })
                 });
             }
-            while started.get() < PASTIMES.len() {
+            while started.get() < ACTIVITIES.len() {
                 time::sleep(ms(1));
             }
         });

@@ -5,7 +5,7 @@
 
 use gmp_core::Tuning;
 
-use crate::conformance::Needs;
+use crate::Needs;
 
 /// A program that can be run by name.
 #[derive(Clone, Copy, Debug)]

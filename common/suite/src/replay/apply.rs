@@ -105,7 +105,7 @@ impl World {
             Event::Wake(m) if self.m(m).doing == Doing::Asleep => self.set_doing(m, Doing::Waking),
             Event::Wake(m) => self.woken_early.push(m),
             Event::Suspend(g, m) => {
-                self.loosen_p_of(m);
+                self.release_p_of(m);
                 self.set_doing(m, Doing::Suspended(g));
             }
             Event::Resume(g, m) => self.set_doing(m, Doing::Running(g)),
@@ -159,7 +159,7 @@ impl World {
     }
 
     fn put(&mut self, g: GId, to: Place) {
-        self.lift(g);
+        self.remove_from_queue(g);
         if let Place::Queued(queue) = to {
             self.queues.entry(queue).or_default().push_back(g);
         }
@@ -170,17 +170,17 @@ impl World {
     }
 
     fn put_first(&mut self, g: GId) {
-        self.lift(g);
+        self.remove_from_queue(g);
         self.queues.entry(Queue::Global).or_default().push_front(g);
         self.gs.insert(g, Place::Queued(Queue::Global));
         self.changes.push(Change::GToFront(g));
     }
 
-    fn lift(&mut self, g: GId) {
+    fn remove_from_queue(&mut self, g: GId) {
         if let Some(Place::Queued(name)) = self.gs.remove(&g)
             && let Some(queue) = self.queues.get_mut(&name)
         {
-            // It is nearly always at the head.
+            // The goroutine is nearly always at the head.
             queue.iter().position(|&other| other == g).map(|index| queue.remove(index));
             if queue.is_empty() {
                 self.queues.remove(&name);
@@ -205,7 +205,7 @@ impl World {
         self.change_m(m, |state| state.doing = doing);
     }
 
-    fn loosen_p_of(&mut self, m: MId) {
+    fn release_p_of(&mut self, m: MId) {
         if let Some(p) = self.m(m).p {
             self.set_p(p, PState::Loose);
         }

@@ -43,7 +43,7 @@ impl std::error::Error for Violation {}
 pub fn check(trace: &Trace, promises: Promises) -> Result<(), Violation> {
     let mut world = World::before(trace);
     let mut slots = Slots::default();
-    let mut neglect: Option<(usize, (GId, PId))> = None;
+    let mut waiting_since: Option<(usize, (GId, PId))> = None;
     let end = if trace.footer.dropped == 0 { trace.footer.time } else { 0 };
     let next_times = trace.steps.iter().skip(1).map(|step| step.time).chain([end]);
 
@@ -55,8 +55,9 @@ pub fn check(trace: &Trace, promises: Promises) -> Result<(), Violation> {
         slots.admit(&world, step).map_err(fail)?;
 
         if promises.work_conserving {
-            neglect = world.neglected().map(|waiting| neglect.unwrap_or((index, waiting)));
-            if let Some((since, (g, p))) = neglect
+            waiting_since =
+                world.work_beside_idle_p().map(|waiting| waiting_since.unwrap_or((index, waiting)));
+            if let Some((since, (g, p))) = waiting_since
                 && next_time > trace.steps[since].time + WAKE_UP_ALLOWANCE
             {
                 let problem = format!("{g} is left waiting while {p} sleeps and no M is spinning");
@@ -103,7 +104,7 @@ impl Slots {
 
 impl World {
     /// A runnable goroutine and an idle P, if nobody is about to bring the two together.
-    fn neglected(&self) -> Option<(GId, PId)> {
+    fn work_beside_idle_p(&self) -> Option<(GId, PId)> {
         let &g = self.queues.values().next()?.front()?;
         let (&p, _) = self.ps.iter().find(|(_, state)| **state == PState::Idle)?;
         let looking = self.ms.values().any(|m| m.spinning || m.doing == Doing::Waking);

@@ -29,7 +29,7 @@ pub enum Place {
     Syscall(MId),
     /// Waiting.
     Parked(WaitReason),
-    /// It has returned.
+    /// The goroutine has returned.
     Ended,
 }
 
@@ -49,19 +49,19 @@ impl fmt::Display for Place {
 /// What an M is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Doing {
-    /// It has been started or woken, and has done nothing yet.
+    /// The M has been started or woken, and has done nothing yet.
     Waking,
-    /// It is in the scheduler.
+    /// The M is in the scheduler.
     Scheduling,
-    /// It is running this goroutine.
+    /// The M is running this goroutine.
     Running(GId),
-    /// It is blocked in this goroutine's call.
+    /// The M is blocked in this goroutine's call.
     Syscall(GId),
-    /// It sleeps in the middle of this goroutine, which was preempted.
+    /// The M sleeps in the middle of this goroutine, which was preempted.
     Suspended(GId),
-    /// It is blocked in the poller.
+    /// The M is blocked in the poller.
     Polling,
-    /// It has nothing to do.
+    /// The M has nothing to do.
     Asleep,
 }
 

@@ -73,8 +73,8 @@ fn without_ps_no_more_than_gomaxprocs_run() {
 
 #[test]
 fn no_goroutine_is_left_beside_an_idle_p() {
-    let neglect = "G2 is left waiting while P1 sleeps and no M is spinning";
-    assert_eq!(verdict(2, SECOND, &after_go(&[])), at_the_last_step(neglect));
+    let complaint = "G2 is left waiting while P1 sleeps and no M is spinning";
+    assert_eq!(verdict(2, SECOND, &after_go(&[])), at_the_last_step(complaint));
 
     assert_eq!(verdict(2, 1_000, &after_go(&[])), Ok(()), "a wake-up may take a moment");
     assert_eq!(verdict(1, SECOND, &after_go(&[])), Ok(()), "no P is idle");

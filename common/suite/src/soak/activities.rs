@@ -15,7 +15,7 @@ use gmp_core::{
     spawn, work, yield_now,
 };
 
-use super::ledger::{Ledger, Parcel};
+use super::ledger::{Ledger, Tracked};
 
 pub type Activity = (&'static str, fn(Turn));
 
@@ -39,7 +39,7 @@ pub const ACTIVITIES: &[Activity] = &[
     ("panic", panic_midway),
 ];
 
-/// One goroutine's dice, and its source of values.
+/// One goroutine's random numbers, and its source of values.
 pub struct Turn {
     pub rng: Rng,
     pub ledger: Arc<Ledger>,
@@ -47,7 +47,7 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub fn parcel(&self) -> Parcel {
+    pub fn tracked(&self) -> Tracked {
         self.ledger.issue()
     }
 
@@ -55,7 +55,7 @@ impl Turn {
         Duration::from_micros(self.rng.u64(1..=most))
     }
 
-    fn chan(&mut self) -> (Sender<Parcel>, Receiver<Parcel>) {
+    fn chan(&mut self) -> (Sender<Tracked>, Receiver<Tracked>) {
         chan([0, 0, 1, 7][self.rng.usize(..4)])
     }
 
@@ -77,7 +77,7 @@ impl Turn {
     }
 
     /// Now and then, lets others in by one of the ways that there are.
-    fn dawdle(&mut self) {
+    fn maybe_yield(&mut self) {
         match self.rng.u8(..48) {
             0 => gosched(),
             1 => yield_now(),
@@ -89,23 +89,23 @@ impl Turn {
     }
 
     /// Hands up to 40 values to `deliver`, and returns the numbers of those that it took.
-    fn produce(&mut self, mut deliver: impl FnMut(&mut Turn, Parcel) -> bool) -> Vec<usize> {
+    fn produce(&mut self, mut deliver: impl FnMut(&mut Turn, Tracked) -> bool) -> Vec<usize> {
         let count = self.rng.usize(1..=40);
         let offer = |_| {
-            self.dawdle();
-            let parcel = self.parcel();
-            let number = parcel.number();
-            deliver(self, parcel).then_some(number)
+            self.maybe_yield();
+            let tracked = self.tracked();
+            let number = tracked.number();
+            deliver(self, tracked).then_some(number)
         };
         (0..count).filter_map(offer).collect()
     }
 
-    fn send_some(&mut self, tx: &Sender<Parcel>) -> Vec<usize> {
-        self.produce(|_, parcel| tx.send(parcel).is_ok())
+    fn send_some(&mut self, tx: &Sender<Tracked>) -> Vec<usize> {
+        self.produce(|_, tracked| tx.send(tracked).is_ok())
     }
 
-    fn drain(&mut self, rx: &Receiver<Parcel>) -> Vec<usize> {
-        rx.iter().inspect(|_| self.dawdle()).map(Parcel::receive).collect()
+    fn drain(&mut self, rx: &Receiver<Tracked>) -> Vec<usize> {
+        rx.iter().inspect(|_| self.maybe_yield()).map(Tracked::receive).collect()
     }
 }
 
@@ -127,12 +127,12 @@ fn assert_delivered(mut sent: Vec<usize>, mut received: Vec<usize>) {
 /// At its largest it overflows a local queue.
 fn spawn_a_burst(mut turn: Turn) {
     let child = |mut turn: Turn| {
-        let parcel = turn.parcel();
-        turn.dawdle();
-        (parcel.number(), parcel)
+        let tracked = turn.tracked();
+        turn.maybe_yield();
+        (tracked.number(), tracked)
     };
-    for (number, parcel) in turn.spawn_some(400, child).into_iter().map(join) {
-        assert_eq!(parcel.receive(), number);
+    for (number, tracked) in turn.spawn_some(400, child).into_iter().map(join) {
+        assert_eq!(tracked.receive(), number);
     }
 }
 
@@ -150,7 +150,7 @@ fn share_a_channel(mut turn: Turn) {
 fn close_under_senders(mut turn: Turn) {
     let (tx, rx) = turn.chan();
     let senders = turn.spawn_some(4, move |mut turn| turn.send_some(&tx));
-    let mut received: Vec<_> = rx.iter().take(turn.rng.usize(..30)).map(Parcel::receive).collect();
+    let mut received: Vec<_> = rx.iter().take(turn.rng.usize(..30)).map(Tracked::receive).collect();
     if turn.rng.bool() {
         drop(rx);
         let sent = numbers(senders);
@@ -165,11 +165,11 @@ fn close_under_senders(mut turn: Turn) {
 fn select_on_both_sides(mut turn: Turn) {
     let ((left_tx, left), (right_tx, right)) = (turn.chan(), turn.chan());
     let senders = turn.spawn_some(3, move |mut turn| {
-        turn.produce(|turn, parcel| {
+        turn.produce(|turn, tracked| {
             // The case that loses drops its value.
-            let (decoy, timeout) = (turn.parcel(), after(turn.micros(100)));
+            let (decoy, timeout) = (turn.tracked(), after(turn.micros(100)));
             select! {
-                send(left_tx, parcel) -> sent => sent.is_ok(),
+                send(left_tx, tracked) -> sent => sent.is_ok(),
                 send(right_tx, decoy) -> _ => false,
                 recv(timeout) -> _ => false,
             }
@@ -180,9 +180,9 @@ fn select_on_both_sides(mut turn: Turn) {
         loop {
             select! {
                 recv(right) -> decoy => drop(decoy),
-                recv(after(turn.micros(100))) -> _ => turn.dawdle(),
-                recv(left) -> parcel => match parcel {
-                    Some(parcel) => received.push(parcel.receive()),
+                recv(after(turn.micros(100))) -> _ => turn.maybe_yield(),
+                recv(left) -> tracked => match tracked {
+                    Some(tracked) => received.push(tracked.receive()),
                     None => return received,
                 },
             }
@@ -199,19 +199,19 @@ fn queue_under_a_lock(mut turn: Turn) {
         let (queue, filled) = &*theirs;
         let push = |turn: &mut Turn, entry| {
             let mut queue = queue.lock();
-            turn.dawdle();
+            turn.maybe_yield();
             queue.push_back(entry);
             filled.notify_one();
             true
         };
-        let sent = turn.produce(|turn, parcel| push(turn, Some(parcel)));
+        let sent = turn.produce(|turn, tracked| push(turn, Some(tracked)));
         push(&mut turn, None);
         sent
     });
     let (mut queue, mut received, mut finished) = (shared.0.lock(), Vec::new(), 0);
     while finished < producers.len() {
         match queue.pop_front() {
-            Some(Some(parcel)) => received.push(parcel.receive()),
+            Some(Some(tracked)) => received.push(tracked.receive()),
             Some(None) => finished += 1,
             None => queue = shared.1.wait(queue),
         }
@@ -228,12 +228,12 @@ fn read_and_write(mut turn: Turn) {
         let writes = turn.rng.usize(..20);
         for _ in 0..writes {
             let count = theirs.read();
-            turn.dawdle();
+            turn.maybe_yield();
             assert_eq!(*count % 2, 0);
             drop(count);
             let mut count = theirs.write();
             *count += 1;
-            turn.dawdle();
+            turn.maybe_yield();
             *count += 1;
         }
         writes
@@ -246,7 +246,7 @@ fn race_timers(mut turn: Turn) {
     let racers = turn.spawn_some(8, |mut turn| {
         let (timer, ticker) = (Timer::new(turn.micros(200)), Ticker::new(turn.micros(200)));
         for _ in 0..4 {
-            turn.dawdle();
+            turn.maybe_yield();
             let (start, delay) = (now(), turn.micros(200));
             timer.reset(delay);
             select! {
@@ -264,14 +264,14 @@ fn echo_over_tcp(mut turn: Turn) {
     let (server, _) = listener.accept().unwrap();
     let echo = spawn(move || io::copy(&mut &server, &mut &server));
     client.set_read_timeout(turn.rng.bool().then(|| turn.micros(200))).unwrap();
-    turn.produce(|_, parcel| {
-        client.write_all(&parcel.number().to_le_bytes()).unwrap();
+    turn.produce(|_, tracked| {
+        client.write_all(&tracked.number().to_le_bytes()).unwrap();
         let mut reply = [0; size_of::<usize>()];
         // So few bytes arrive together, so a timeout loses none.
         while let Err(error) = client.read_exact(&mut reply) {
             assert_eq!(error.kind(), ErrorKind::TimedOut);
         }
-        assert_eq!(usize::from_le_bytes(reply), parcel.receive());
+        assert_eq!(usize::from_le_bytes(reply), tracked.receive());
         true
     });
     // A reset leaves no port in TIME_WAIT, which a long soak would run out of.
@@ -306,12 +306,12 @@ fn send_from_blocking_calls(mut turn: Turn) {
 /// Some outlast their time slice, in plain code or in the allocator.
 fn compute(mut turn: Turn) {
     let hogs = turn.spawn_some(3, |mut turn| {
-        let parcel = turn.parcel();
+        let tracked = turn.tracked();
         let end = now() + turn.micros(3000);
         while now() < end {
             std::hint::black_box(vec![0_u8; turn.rng.usize(..5000)]);
         }
-        parcel.receive();
+        tracked.receive();
     });
     hogs.into_iter().for_each(join);
 }
@@ -324,9 +324,9 @@ fn resize(mut turn: Turn) {
 }
 
 /// Sends its value while its goroutine unwinds, and so may park there.
-struct LastWords(Sender<Parcel>, Option<Parcel>);
+struct SendOnDrop(Sender<Tracked>, Option<Tracked>);
 
-impl Drop for LastWords {
+impl Drop for SendOnDrop {
     fn drop(&mut self) {
         self.0.send(self.1.take().unwrap()).unwrap();
     }
@@ -335,10 +335,10 @@ impl Drop for LastWords {
 fn panic_midway(mut turn: Turn) {
     let (tx, rx) = turn.chan();
     let victims = turn.spawn_some(4, move |mut turn| {
-        let (_unwound, parcel) = (turn.parcel(), turn.parcel());
-        let number = parcel.number();
-        let _last_words = LastWords(tx, Some(parcel));
-        turn.dawdle();
+        let (_unwound, tracked) = (turn.tracked(), turn.tracked());
+        let number = tracked.number();
+        let _send_on_drop = SendOnDrop(tx, Some(tracked));
+        turn.maybe_yield();
         // Unlike `panic!`, it prints nothing.
         resume_unwind(Box::new(number))
     });

@@ -16,21 +16,21 @@ use super::activities::hold_the_thread;
 
 /// What a loop does, over and over.
 #[derive(Debug)]
-pub struct Habit {
+pub struct LoopKind {
     name: &'static str,
     /// Whether it can put its thread to sleep without telling the runtime, if only in the allocator.
     may_block: bool,
     step: fn(&Shared, &mut Rng),
 }
 
-pub static HABITS: &[Habit] = &[
-    Habit { name: "compute", may_block: false, step: compute },
-    Habit { name: "poll", may_block: false, step: poll },
-    Habit { name: "allocate", may_block: true, step: allocate },
-    Habit { name: "call the runtime", may_block: true, step: call_the_runtime },
-    Habit { name: "take std's locks", may_block: true, step: take_std_locks },
-    Habit { name: "print", may_block: true, step: print },
-    Habit { name: "block", may_block: true, step: block },
+pub static LOOP_KINDS: &[LoopKind] = &[
+    LoopKind { name: "compute", may_block: false, step: compute },
+    LoopKind { name: "poll", may_block: false, step: poll },
+    LoopKind { name: "allocate", may_block: true, step: allocate },
+    LoopKind { name: "call the runtime", may_block: true, step: call_the_runtime },
+    LoopKind { name: "take std's locks", may_block: true, step: take_std_locks },
+    LoopKind { name: "print", may_block: true, step: print },
+    LoopKind { name: "block", may_block: true, step: block },
 ];
 
 /// Allocations reach 4 MiB, which is past every allocator's size classes.
@@ -41,7 +41,7 @@ const NAP: Duration = Duration::from_millis(100);
 pub struct Crowd {
     pub loops: usize,
     /// The loops take these in turn.
-    pub habits: Vec<&'static Habit>,
+    pub kinds: Vec<&'static LoopKind>,
     /// How long they go on.
     pub duration: Duration,
     /// Whether they yield after each step, for a scheduler that cannot preempt.
@@ -63,9 +63,9 @@ impl Crowd {
     pub fn draw(rng: &mut Rng, preemptive: bool) -> Crowd {
         // The fewer loops can block, the fewer threads have an excuse for being runnable.
         let (count, may_block) = (rng.usize(1..=3), rng.u8(..4) > 0);
-        let choices = HABITS.iter().filter(|habit| may_block || !habit.may_block);
+        let choices = LOOP_KINDS.iter().filter(|kind| may_block || !kind.may_block);
         Crowd {
-            habits: rng.choose_multiple(choices, count),
+            kinds: rng.choose_multiple(choices, count),
             loops: rng.usize(100..=300),
             duration: Duration::from_millis(rng.u64(500..=3_000)),
             yields: !preemptive,
@@ -74,11 +74,11 @@ impl Crowd {
 
     /// How many of the loops can put their threads to sleep.
     pub fn blockers(&self) -> usize {
-        self.each_habit().filter(|habit| habit.may_block).count()
+        self.each_kind().filter(|kind| kind.may_block).count()
     }
 
-    fn each_habit(&self) -> impl Iterator<Item = &'static Habit> {
-        self.habits.iter().copied().cycle().take(self.loops)
+    fn each_kind(&self) -> impl Iterator<Item = &'static LoopKind> {
+        self.kinds.iter().copied().cycle().take(self.loops)
     }
 
     /// Starts the loops, sleeps among them, and stops them. Nothing else does, so a sleeper that
@@ -86,11 +86,11 @@ impl Crowd {
     pub fn run(&self, mut rng: Rng) {
         let (shared, group) = (Arc::new(Shared::new()), WaitGroup::new());
         let end = now() + self.duration;
-        for habit in self.each_habit() {
+        for kind in self.each_kind() {
             let (shared, mut rng, yields) = (shared.clone(), rng.fork(), self.yields);
             group.go(move || {
                 while !shared.stop.load(Relaxed) {
-                    (habit.step)(&shared, &mut rng);
+                    (kind.step)(&shared, &mut rng);
                     if yields {
                         gosched();
                     }
@@ -115,8 +115,8 @@ impl Crowd {
 
 impl fmt::Display for Crowd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let habits: Vec<_> = self.habits.iter().map(|habit| habit.name).collect();
-        write!(f, "{} loops that {}", self.loops, habits.join(" or "))
+        let kinds: Vec<_> = self.kinds.iter().map(|kind| kind.name).collect();
+        write!(f, "{} loops that {}", self.loops, kinds.join(" or "))
     }
 }
 

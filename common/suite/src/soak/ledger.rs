@@ -46,8 +46,8 @@ impl Default for Ledger {
 }
 
 impl Ledger {
-    pub fn issue(self: &Arc<Self>) -> Parcel {
-        Parcel { number: self.issued.fetch_add(1, Relaxed), received: false, ledger: self.clone() }
+    pub fn issue(self: &Arc<Self>) -> Tracked {
+        Tracked { number: self.issued.fetch_add(1, Relaxed), received: false, ledger: self.clone() }
     }
 
     /// Panics unless each value was received or dropped, exactly once.
@@ -67,13 +67,13 @@ impl Ledger {
 }
 
 /// A value that reports its own end.
-pub(super) struct Parcel {
+pub(super) struct Tracked {
     number: usize,
     received: bool,
     ledger: Arc<Ledger>,
 }
 
-impl Parcel {
+impl Tracked {
     pub fn number(&self) -> usize {
         self.number
     }
@@ -85,7 +85,7 @@ impl Parcel {
     }
 }
 
-impl Drop for Parcel {
+impl Drop for Tracked {
     fn drop(&mut self) {
         let entry = &self.ledger.entries[self.number];
         let count = if self.received { &entry.received } else { &entry.dropped };

@@ -23,7 +23,7 @@ const LATER_ROUNDS: Duration = Duration::from_millis(700);
 
 /// What the watchdog is told, as a line of JSON on standard output.
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum Progress {
     Began(Round),
     Ended(Report),
 }
@@ -37,7 +37,7 @@ pub struct Round {
     pub blockers: usize,
 }
 
-impl News {
+impl Progress {
     fn announce(&self) {
         println!("{}", serde_json::to_string(self).expect("it has no map"));
     }
@@ -63,7 +63,7 @@ pub fn play(stage: Stage, mix: Mix, menu: &'static [Activity]) -> Result<(), Err
         steals: stats.steals,
         preemptions: stats.preemptions,
     };
-    News::Ended(report).announce();
+    Progress::Ended(report).announce();
     Ok(())
 }
 
@@ -79,7 +79,7 @@ fn play_round(
     let names = drawn.iter().map(|&(name, _)| name.to_owned());
     let parts = crowd.map(Crowd::to_string).into_iter().chain(names).collect();
     let blockers = count * THREADS_PER_ACTIVITY + crowd.map_or(0, Crowd::blockers);
-    News::Began(Round { number, parts, blockers }).announce();
+    Progress::Began(Round { number, parts, blockers }).announce();
 
     let (ledger, group) = (Arc::new(Ledger::default()), WaitGroup::new());
     for (_, activity) in drawn {

@@ -6,7 +6,7 @@ use gmp_core::time::sleep;
 use stage1_gm_global_lock::parts::Stage1;
 
 use super::activities::Activity;
-use super::crowd::{Crowd, HABITS};
+use super::crowd::{Crowd, LOOP_KINDS};
 use super::*;
 use crate::testing::WATCHDOG;
 
@@ -40,20 +40,20 @@ fn outcome_of(mix: Mix, menu: &'static [Activity]) -> Result<Report, String> {
 }
 
 fn crowd(yields: bool) -> Option<Crowd> {
-    let (habits, duration) = (HABITS.iter().collect(), Duration::from_millis(50));
-    Some(Crowd { loops: 2 * HABITS.len(), habits, duration, yields })
+    let (kinds, duration) = (LOOP_KINDS.iter().collect(), Duration::from_millis(50));
+    Some(Crowd { loops: 2 * LOOP_KINDS.len(), kinds, duration, yields })
 }
 
 #[test]
-fn a_crowd_with_every_habit_ends_on_a_busy_machine() {
+fn a_crowd_with_every_kind_of_loop_ends_on_a_busy_machine() {
     let mix = Mix { procs: 2, busy_machine: true, crowd: crowd(true), ..plain_mix() };
-    let report = outcome_of(mix, &[("deliver", |turn| _ = turn.parcel().receive())]).unwrap();
+    let report = outcome_of(mix, &[("deliver", |turn| _ = turn.tracked().receive())]).unwrap();
     assert_eq!(report.values.received, report.rounds);
 }
 
 #[test]
 fn a_lost_value_is_reported_with_the_seed() {
-    let failure = outcome_of(plain_mix(), &[("leak", |turn| mem::forget(turn.parcel()))]);
+    let failure = outcome_of(plain_mix(), &[("leak", |turn| mem::forget(turn.tracked()))]);
     let failure = failure.unwrap_err();
     assert!(failure.starts_with("seed 77 (") && failure.contains("round 1 (leak)"), "{failure}");
     assert!(failure.contains("value 0 was received 0 times and dropped 0 times"), "{failure}");

@@ -9,7 +9,7 @@ use std::{hint, thread};
 
 use super::Report;
 use super::mix::Mix;
-use super::rounds::{News, Round};
+use super::rounds::{Progress, Round};
 use crate::machine;
 
 const SAMPLE_PERIOD: Duration = Duration::from_millis(100);
@@ -60,7 +60,7 @@ pub fn watch(mix: &Mix, mut command: Command) -> Result<Report, Box<Failure>> {
 
 fn supervise(mix: &Mix, command: &mut Command, round: &mut Round) -> Result<Report, Cause> {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let news = read_news(&mut child);
+    let progress = read_progress(&mut child);
     let mut stderr = child.stderr.take().expect("it is piped");
     let complaints = thread::spawn(move || {
         let mut bytes = Vec::new();
@@ -68,7 +68,7 @@ fn supervise(mix: &Mix, command: &mut Command, round: &mut Round) -> Result<Repo
         String::from_utf8_lossy(&bytes).into_owned()
     });
 
-    let ending = follow(mix, child.id(), &news, round);
+    let ending = follow(mix, child.id(), &progress, round);
     if ending.is_err() {
         child.kill()?;
     }
@@ -85,31 +85,31 @@ fn supervise(mix: &Mix, command: &mut Command, round: &mut Round) -> Result<Repo
     }
 }
 
-/// The lines that are no news are those of loops that print.
-fn read_news(child: &mut Child) -> Receiver<News> {
+/// The lines that report no progress are those of loops that print.
+fn read_progress(child: &mut Child) -> Receiver<Progress> {
     let lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();
-    let (sender, news) = mpsc::channel();
+    let (sender, progress) = mpsc::channel();
     thread::spawn(move || {
         let lines = lines.map_while(Result::ok).filter(|line| line.starts_with('{'));
         lines.filter_map(|line| serde_json::from_str(&line).ok()).try_for_each(|it| sender.send(it))
     });
-    news
+    progress
 }
 
 /// Keeps `round` up to date until the process ends, and returns its report if it made one.
 fn follow(
     mix: &Mix,
     process: u32,
-    news: &Receiver<News>,
+    progress: &Receiver<Progress>,
     round: &mut Round,
 ) -> Result<Option<Report>, Cause> {
     let (mut report, mut last_news, mut excess) = (None, Instant::now(), 0);
     loop {
         thread::sleep(SAMPLE_PERIOD);
         loop {
-            match news.try_recv() {
-                Ok(News::Began(next)) => *round = next,
-                Ok(News::Ended(last)) => report = Some(last),
+            match progress.try_recv() {
+                Ok(Progress::Began(next)) => *round = next,
+                Ok(Progress::Ended(last)) => report = Some(last),
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => return Ok(report),
             }

@@ -26,9 +26,9 @@ pub struct Measurement {
     pub operations: u64,
     /// The time per operation in the median run.
     pub ns_per_op: f64,
-    /// The same in the fastest run.
+    /// The time per operation in the fastest run.
     pub min_ns_per_op: f64,
-    /// The same in the slowest run.
+    /// The time per operation in the slowest run.
     pub max_ns_per_op: f64,
     /// Throughput in the median run.
     pub ops_per_second: f64,

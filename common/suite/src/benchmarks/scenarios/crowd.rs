@@ -28,7 +28,7 @@ const GOROUTINES: usize = 32;
 /// What one of those computes at a time.
 const JOB: Duration = Duration::from_micros(10);
 /// Long enough for a thief to give up, and go to sleep.
-const LULL: Duration = Duration::from_micros(200);
+const IDLE_GAP: Duration = Duration::from_micros(200);
 /// How often a stranded goroutine computes and yields.
 const TURNS: usize = 5;
 
@@ -108,9 +108,9 @@ fn block_on_a_backlog() -> (Duration, Duration) {
 }
 
 fn repeat<T>(trial: impl Fn() -> T) -> Vec<T> {
-    let after_a_lull = |_| {
-        time::sleep(LULL);
+    let after_a_gap = |_| {
+        time::sleep(IDLE_GAP);
         trial()
     };
-    (0..REPEATS).map(after_a_lull).collect()
+    (0..REPEATS).map(after_a_gap).collect()
 }

@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use gmp_core::sync::WaitGroup;
 
-use crate::conformance::Needs;
+use crate::Needs;
 
 /// A job that is timed by the operation. A [`Runner`](crate::Runner) runs it.
 #[derive(Debug)]

@@ -17,7 +17,7 @@ use gmp_core::sync::WaitGroup;
 use gmp_core::{Receiver, chan, go};
 
 use super::{Workload, fan_out};
-use crate::conformance::Needs;
+use crate::Needs;
 
 /// The words in a large value, which make 1 KiB.
 const WORDS: usize = 128;
