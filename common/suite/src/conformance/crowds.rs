@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::sync::OnceLock;
 
-use gmp_core::{blocking, chan, go, stats, time};
+use gmp_core::{chan, go, stats, time};
 
 use super::Case;
 use super::case::Rig;
@@ -113,7 +113,7 @@ fn with_more_ps_than_cores_no_more_than_about_p_threads_run(rig: &Rig) {
             std::thread::sleep(ms(20));
             runnable_threads()
         };
-        hogs(LOOPS, || (), || samples = blocking(|| (0..21).map(|_| sample()).collect()));
+        hogs(LOOPS, || (), || samples = gmp_core::blocking(|| (0..21).map(|_| sample()).collect()));
         samples
     });
     samples.sort_unstable();

@@ -2,7 +2,6 @@
 
 use std::{env, io, mem, process, thread};
 
-use gmp_core::time::sleep;
 use stage1_gm_global_lock::parts::Stage1;
 
 use super::activities::Activity;
@@ -85,7 +84,7 @@ fn far_more_runnable_threads_than_ps_are_reported() {
             }
         }
         (0..30).for_each(|_| drop(thread::spawn(stay_runnable)));
-        sleep(WATCHDOG);
+        gmp_core::time::sleep(WATCHDOG);
     })];
     let failure = outcome_of(plain_mix(), menu).unwrap_err();
     assert!(failure.contains("threads were runnable, and over 22 in"), "{failure}");
