@@ -1,7 +1,7 @@
 // The built book, opened from file://. `.ci/book` builds it first.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { openBrowser } from "../harness.js";
@@ -61,13 +61,22 @@ test("players and diagrams follow the theme", async () => {
   }
 });
 
-test("every page loads without an error, and starts its players", async () => {
+test("the link to the deck leads to a card for each question", async () => {
+  await visit(new URL("interview/questions.html", BOOK).href, {}, async (page) => {
+    const address = await page.getByRole("link", { name: "anki.txt" }).evaluate((it) => it.href);
+    const cards = readFileSync(new URL(address), "utf8").match(/^"/gm);
+    assert.equal(cards.length, await page.locator("main > details").count());
+  });
+});
+
+test("every page is expanded, loads without an error, and starts its players", async () => {
   const pages = readdirSync(BOOK, { recursive: true }).filter((name) => name.endsWith(".html"));
   // The first takes its files from a server's root; the second is all the others again.
   const chapters = pages.filter((name) => !["404.html", "print.html"].includes(name));
   await visit(CHAPTER, {}, async (page) => {
     for (const name of chapters) {
       await page.goto(new URL(name, BOOK).href);
+      assert.doesNotMatch(await page.locator("body").textContent(), /\{\{#/, name);
       for (const host of await page.locator("[data-run]").all()) {
         await host.locator(".player").waitFor({ state: "attached" });
       }
