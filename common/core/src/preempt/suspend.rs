@@ -140,6 +140,9 @@ impl Thread {
                 self.os.signal_now();
             }
             self.gate.release();
+        } else if self.gate.has(LENT) {
+            // Its seizer may be the very thread that is stuck, and keeps it out as well.
+            self.os.signal_now();
         }
     }
 

@@ -22,6 +22,9 @@ const PERIOD: Duration = Duration::from_millis(4);
 const SHORT_PERIOD: Duration = Duration::from_millis(1);
 const PERIOD_PER_THREAD: Duration = Duration::from_nanos(500);
 
+/// A loan is measured in CPU time, or on a busy machine it could end before the thread had run.
+const SHORTEST_LOAN: Duration = Duration::from_micros(100);
+
 /// A thread that has computed for this long in one piece of runtime code is spinning on a lock.
 const SPINNING: Duration = Duration::from_millis(2);
 
@@ -51,6 +54,8 @@ pub(super) fn run(shared: &Shared) -> Result<Infallible, Ended> {
 struct Valve<'a> {
     /// The one thread that may be running on loan.
     borrower: Option<&'a Thread>,
+    /// The CPU time that it had used when the loan began.
+    borrowers_cpu_time: Duration,
     /// How many loans have been made since the runtime was last seen to be moving.
     loans: u64,
     /// Threads that stopped, or were lent, after this reading of the clock wait for the next sweep.
@@ -62,9 +67,12 @@ impl<'a> Valve<'a> {
     fn look(&mut self, shared: &'a Shared) {
         let is_stuck = self.runtime_is_stuck(shared);
         if let Some(borrower) = self.borrower.filter(|thread| thread.gate.has(LENT)) {
-            borrower.interrupt();
             // One that has blocked is using no CPU, and may be waiting for the same lock.
-            if !borrower.os.is_blocked() {
+            let is_blocked = borrower.os.is_blocked();
+            if is_blocked || borrower.os.cpu_time() >= self.borrowers_cpu_time + SHORTEST_LOAN {
+                borrower.interrupt();
+            }
+            if !is_blocked {
                 return;
             }
         }
@@ -99,6 +107,7 @@ impl<'a> Valve<'a> {
             return None;
         };
         thread.suspension.since.store(clock.fetch_add(1, Relaxed), Relaxed);
+        self.borrowers_cpu_time = thread.os.cpu_time();
         let lend = |flags| (flags & SUSPENDED != 0).then_some(flags | LENT);
         thread.gate.flags.try_update(SeqCst, Relaxed, lend).ok()?;
         futex::wake(&thread.gate.flags);

@@ -20,6 +20,7 @@ fn watch(state: State, between_looks: fn(&Shared)) {
     for m in shared.threads.iter().skip(1) {
         m.gate.raise(STOP | SIGNALLED);
         m.stop();
+        m.os.state.set(State::Spinning);
     }
     drop(valve::run(&shared));
 }
@@ -48,6 +49,21 @@ check!(
     fails_unless_a_signal_ends_the_loan: EndLoan => "never let go",
     fails_if_a_borrower_that_waits_for_a_cpu_counts_as_blocked: AskTheKernel => "two run on loan",
 );
+
+/// This system can only signal at once, and sysmon is stuck with the first borrower seized.
+fn a_loan_ends_although_the_borrower_is_seized() {
+    watch(State::Blocked, |shared| {
+        assert!(shared.looks.get() < 10, "the loan never ends");
+        let latest = shared.m(SUSPENDED_MS - 1);
+        if shared.looks.get() == 1 {
+            latest.os.lacks_timer.set(true);
+            assert!(latest.gate.seize_suspended());
+        }
+        shared.has_ended.set(latest.os.take_signal());
+    });
+}
+
+check!(a_loan_ends_although_the_borrower_is_seized, fails_without_the_signal: EndLoan => "never ends");
 
 fn expect_a_loan(shared: &Shared) {
     assert!(shared.looks.get() < 5, "the holder is never let go");

@@ -79,6 +79,8 @@ pub(crate) struct OsThread {
     pub(crate) state: Cell<State>,
     /// Whether a signal will come when it next runs.
     pub(crate) timer_is_set: Cell<bool>,
+    /// Whether it can be signalled only at once, as on macOS.
+    pub(crate) lacks_timer: Cell<bool>,
     cpu_time: Cell<Duration>,
 }
 
@@ -103,8 +105,10 @@ impl OsThread {
     }
 
     pub(crate) fn signal_when_running(&self) -> bool {
-        self.timer_is_set.set(Safeguard::EndLoan.is_kept());
-        true
+        if !self.lacks_timer.get() {
+            self.signal_now();
+        }
+        !self.lacks_timer.get()
     }
 
     pub(crate) fn signal_again(&self) {
@@ -112,7 +116,7 @@ impl OsThread {
     }
 
     pub(crate) fn signal_now(&self) {
-        unreachable!("the model's kernel has CPU timers");
+        self.timer_is_set.set(Safeguard::EndLoan.is_kept());
     }
 
     pub(crate) fn take_signal(&self) -> bool {
