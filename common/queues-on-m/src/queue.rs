@@ -43,6 +43,11 @@ impl RunQueue {
         Some(g)
     }
 
+    /// Takes every goroutine out, and leaves it to the caller to announce that.
+    pub(crate) fn drain(&mut self) -> Vec<G> {
+        iter::from_fn(|| self.ring.pop()).collect()
+    }
+
     /// Adds goroutines whose move has been announced.
     pub(crate) fn extend(&mut self, batch: impl IntoIterator<Item = G>) {
         batch.into_iter().for_each(|g| self.ring.push(g));

@@ -105,8 +105,11 @@ impl<const TIDY: bool> QueuesOnM<TIDY> {
         }
         if TIDY {
             // A queue that shrinks may run destructors that the program has left with crossbeam.
-            let queued = state.unlocked(|| Vec::from_iter(std::iter::from_fn(|| m.queue.pop())));
-            queued.into_iter().for_each(|g| state.push(g));
+            // The events come afterwards, since a simulation cannot switch threads in `unlocked`.
+            for g in state.unlocked(|| m.queue.drain()) {
+                emit!(Event::Dequeue(g.id(), Queue::Local(m.queue.name)));
+                state.push(g);
+            }
             m.cache.flush_stacks();
         } else if m.queue.has_work() {
             state.stranded.insert(m.id());
