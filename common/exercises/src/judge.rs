@@ -20,6 +20,10 @@ pub const REPORT_FILE: &str = "failure.txt";
 /// And the trace of the run that failed.
 pub const TRACE_FILE: &str = "failure.trace";
 
+/// Small enough that endless recursion overflows it, and is reported as that, before the watchdog
+/// has counted too many events.
+const STACK_SIZE: usize = 256 << 10;
+
 static AHEAD: OnceLock<Vec<String>> = OnceLock::new();
 
 /// Whether `step` comes after the one that is being judged. Its functions then run the reference,
@@ -63,7 +67,7 @@ pub fn judge<S: Scheduler>(stage: usize) -> io::Result<()> {
 
 fn attempt(watchdog: &Watchdog, check: &Check, seed: Option<u64>) -> (Ending, Trace) {
     let recorder = Recorder::default();
-    let config = Config::default().procs(check.procs).tuning(check.tuning());
+    let config = Config::default().procs(check.procs).tuning(check.tuning()).stack_size(STACK_SIZE);
     let config = seed.into_iter().fold(config.isolated(true), Config::simulate);
     let ending = watchdog.run(config.record(&recorder), check.program);
     (ending, recorder.so_far().expect("the runtime has started"))
