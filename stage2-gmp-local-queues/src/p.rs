@@ -25,8 +25,6 @@ pub struct P {
     ring: Worker<G>,
     /// How many goroutines in a row have come from `runnext`.
     chain: u32,
-    /// For [`emit!`].
-    observed: bool,
 }
 
 /// The part of a P that any thread may look at. Aligned, so that Ps share no cache line.
@@ -77,7 +75,7 @@ impl P {
             schedtick: AtomicU32::new(0),
             m: AtomicU32::new(0),
         });
-        Self { status, cache, runnext, ring, chain: 0, observed: Event::are_wanted() }
+        Self { status, cache, runnext, ring, chain: 0 }
     }
 
     /// The P's number.
@@ -105,9 +103,9 @@ impl P {
         if !sched.tuning().runnext {
             return self.runqput(g, sched);
         }
-        emit!(if self.observed, Event::Enqueue(g.id(), Queue::Runnext(self.id())));
+        emit!(Event::Enqueue(g.id(), Queue::Runnext(self.id())));
         if let Some(displaced) = self.runnext.replace(g) {
-            emit!(if self.observed, Event::Displace(displaced.id(), self.id()));
+            emit!(Event::Displace(displaced.id(), self.id()));
             self.push(displaced, sched);
         }
     }
@@ -116,7 +114,7 @@ impl P {
     #[inline]
     #[track_caller]
     pub fn runqput<S: WithPs>(&mut self, g: G, sched: &Sched<S>) {
-        emit!(if self.observed, Event::Enqueue(g.id(), Queue::Local(self.id())));
+        emit!(Event::Enqueue(g.id(), Queue::Local(self.id())));
         self.push(g, sched);
     }
 
@@ -154,11 +152,11 @@ impl P {
     #[inline]
     pub fn runqget(&mut self) -> Option<Next> {
         if let Some(g) = self.runnext.take() {
-            emit!(if self.observed, Event::Dequeue(g.id(), Queue::Runnext(self.id())));
+            emit!(Event::Dequeue(g.id(), Queue::Runnext(self.id())));
             return Some(Next::Inherited(g));
         }
         let g = self.ring.pop()?;
-        emit!(if self.observed, Event::Dequeue(g.id(), Queue::Local(self.id())));
+        emit!(Event::Dequeue(g.id(), Queue::Local(self.id())));
         Some(Next::Fresh(g))
     }
 

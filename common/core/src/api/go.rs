@@ -39,7 +39,7 @@ pub fn go<F: FnOnce() + Send + 'static>(f: F) {
 }
 
 /// Dumps call the goroutine's function `Name`, since `f` may be a wrapper.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 #[track_caller]
 pub(crate) fn start<Name, F: FnOnce() + Send + 'static>(options: Option<Options>, f: F) {
     if const { is_large::<F>() } {
@@ -51,7 +51,7 @@ pub(crate) fn start<Name, F: FnOnce() + Send + 'static>(options: Option<Options>
 
 /// Only the step that needs the closure's type is inlined, so that it is written straight into the
 /// record.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 #[track_caller]
 fn newproc<Name>(options: Option<Options>, f: impl FnOnce() + Send + 'static) {
     let mut call = Call::enter();
@@ -66,7 +66,7 @@ fn newproc<Name>(options: Option<Options>, f: impl FnOnce() + Send + 'static) {
     }
 }
 
-#[inline(always)]
+#[inline]
 #[track_caller]
 fn blank_goroutine(call: &mut Call) -> (G, GId) {
     match call.with_m(|m| m.blank_goroutine()) {

@@ -103,7 +103,7 @@ impl PollDesc {
 
     /// Parks unless there has been a report since `edges` was read, or `still_wanted` is false.
     /// Whoever makes that false calls [`Self::unblock`] afterwards. It may return early.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub(crate) fn wait(
         &self,

@@ -29,7 +29,7 @@ pub(crate) enum Wakeup {
 }
 
 impl Wakeup {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn wake<const MAY_SWITCH: bool>(self, call: &mut Call<MAY_SWITCH>) {
         match self {
             Self::Goroutine(g) => call.ready(g),
@@ -61,7 +61,7 @@ pub(crate) struct Parker {
 }
 
 impl Parker {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(call: &SwitchingCall, contested: bool) -> Self {
         Self {
             sleeper: call.goroutine().map_or_else(Self::this_thread, Sleeper::Goroutine),
@@ -77,7 +77,7 @@ impl Parker {
     /// # Safety
     ///
     /// The caller has just taken one of this parker's entries out of a queue, under its lock.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn claim(&self, case: usize) -> Option<Wakeup> {
         match &self.sleeper {
             Sleeper::Goroutine(record) if record.home.has_ended() => None,
@@ -91,7 +91,7 @@ impl Parker {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn win(&self, case: usize) -> bool {
         let claim =
             |winner: &AtomicUsize| winner.compare_exchange(UNCLAIMED, case, AcqRel, Acquire);
@@ -107,7 +107,7 @@ impl Parker {
     }
 
     /// Which case ended a contested wait.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn winner(&self) -> Option<usize> {
         self.winner.as_ref().map(|winner| winner.load(Acquire))
     }
@@ -180,7 +180,7 @@ pub(crate) struct Waiter<P> {
 }
 
 impl<P> Waiter<P> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(payload: P) -> Self {
         Self {
             parker: Cell::new(ptr::null()),
@@ -191,7 +191,7 @@ impl<P> Waiter<P> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn into_payload(self) -> P {
         self.payload.into_inner()
     }
@@ -199,7 +199,7 @@ impl<P> Waiter<P> {
     /// # Safety
     ///
     /// Nothing else is using the payload: the waiter is in no queue, or the caller holds its lock.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn with_payload<R>(&self, f: impl FnOnce(&mut P) -> R) -> R {
         // SAFETY: by the caller's promise.
         f(unsafe { &mut *self.payload.get() })
@@ -208,7 +208,7 @@ impl<P> Waiter<P> {
     /// # Safety
     ///
     /// The caller has just taken the waiter out of a queue, under its lock.
-    #[inline(always)]
+    #[inline]
     unsafe fn claim(&self) -> Option<Wakeup> {
         // SAFETY: the parker stays in place at least as long as its waiter.
         let parker = unsafe { &*self.parker.get() };
@@ -244,13 +244,13 @@ impl<P> WaitQueue<P> {
         Self { head: None, tail: None }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.head.is_none()
     }
 
     /// Follows a link between this queue's waiters.
-    #[inline(always)]
+    #[inline]
     fn at<'a>(link: Option<NonNull<Waiter<P>>>) -> Option<&'a Waiter<P>> {
         // SAFETY: a waiter stays in place while it is linked, and the caller has the queue locked.
         link.map(|waiter| unsafe { waiter.as_ref() })
@@ -260,7 +260,7 @@ impl<P> WaitQueue<P> {
     ///
     /// `waiter` is in no queue. It and `parker` stay in place until it has been claimed or removed,
     /// and the queue stays locked until the parker has parked.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn push(
         &mut self,
         end: End,
@@ -278,7 +278,7 @@ impl<P> WaitQueue<P> {
         self.link(Some(waiter.into()), next);
     }
 
-    #[inline(always)]
+    #[inline]
     fn link(&mut self, first: Option<NonNull<Waiter<P>>>, second: Option<NonNull<Waiter<P>>>) {
         match Self::at(first) {
             Some(first) => first.next.set(second),
@@ -293,7 +293,7 @@ impl<P> WaitQueue<P> {
     /// # Safety
     ///
     /// `waiter` is in this queue or in none.
-    #[inline(always)]
+    #[inline]
     pub(crate) unsafe fn remove(&mut self, waiter: &Waiter<P>) {
         if waiter.previous.get().is_some() || self.head == Some(waiter.into()) {
             self.link(waiter.previous.take(), waiter.next.take());
@@ -347,7 +347,7 @@ pub(crate) struct Wait<P> {
 
 impl<P> Wait<P> {
     /// At the back, for as long as it takes.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(reason: WaitReason, payload: P) -> Self {
         Self { reason, payload, end: End::Back, deadline: None }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Actor, Emitter, Event, GId};
+use super::{Actor, Emitter, Event};
 use crate::machine::Nanos;
 
 /// An event with its circumstances.
@@ -32,7 +32,8 @@ impl fmt::Debug for Listener {
     }
 }
 
-/// How many runtimes in this process are listened to, recorded or simulated.
+/// How many runtimes in this process are listened to, recorded or simulated. This is the only switch
+/// for events: while it is zero, they are counted and no more.
 static LISTENING: AtomicUsize = AtomicUsize::new(0);
 
 /// Keeps events switched on.
@@ -55,17 +56,9 @@ impl Drop for Listening {
 ///
 /// So that events are in causal order, emit one that publishes a goroutine or a P before doing so,
 /// and one that takes it afterwards. It is a macro so that no event is built unless it is wanted.
-///
-/// `emit!(if observed, event)` is for the few uncounted events that come with every switch. The
-/// caller keeps a copy of `Event::are_wanted()` beside its own data, which is quicker to test.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __emit {
-    (if $observed:expr, Event::$kind:ident($g:expr, $detail:expr)) => {
-        if $observed {
-            Event::announce_parts(Event::$kind, $g, $detail, ::core::panic::Location::caller())
-        }
-    };
     ($event:expr) => {
         $crate::__emit!($event, at::core::panic::Location::caller())
     };
@@ -84,15 +77,17 @@ pub use __emit as emit;
 /// What [`emit!`] expands to.
 #[doc(hidden)]
 impl Event {
-    #[inline(always)]
+    #[inline]
     pub fn are_wanted() -> bool {
         LISTENING.load(Relaxed) != 0
     }
 
+    /// For an event that has no counter, this must compile to nothing. That takes both inlining it
+    /// and skipping the destructor, and without them `gosched` takes 6% longer.
     #[inline(always)]
     pub fn count_only(self) {
         self.count();
-        // Only a batch owns memory here, and saying so saves a call to the destructor.
+        // When nobody listens, only a batch can own memory.
         if self.batch().is_none() {
             std::mem::forget(self);
         }
@@ -103,17 +98,5 @@ impl Event {
     pub fn announce(self, source: &'static Location<'static>) {
         self.count();
         Emitter::tell(self, source);
-    }
-
-    /// The parts fit in registers, so the caller needs no stack frame for the event.
-    #[cold]
-    #[inline(never)]
-    pub fn announce_parts<T>(
-        kind: impl FnOnce(GId, T) -> Self,
-        g: GId,
-        detail: T,
-        source: &'static Location<'static>,
-    ) {
-        kind(g, detail).announce(source);
     }
 }

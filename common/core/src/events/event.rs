@@ -179,7 +179,7 @@ pub enum Event {
 
 impl Event {
     /// The goroutines that move together in it, if any do.
-    #[inline(always)]
+    #[inline]
     pub fn batch(&self) -> Option<&Batch> {
         match self {
             Self::Overflow(_, batch)

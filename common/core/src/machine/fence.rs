@@ -19,7 +19,7 @@ pub(crate) fn prepare() {
 }
 
 /// The frequent side's fence. It pairs only with [`heavy_fence`].
-#[inline(always)]
+#[inline]
 pub fn light_fence() {
     if ASYMMETRIC.load(Relaxed) {
         compiler_fence(SeqCst);

@@ -17,7 +17,7 @@ pub(super) fn send<T>(sender: &Sender<T>, value: T) -> Result<(), SendError<T>> 
     case.result()
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(super) fn try_send<T>(sender: &Sender<T>, value: T) -> Result<(), TrySendError<T>> {
     let mut case = Case::send(sender, value);
     let was_ready = select::try_now([case.erase()]) == 0;

@@ -20,13 +20,13 @@ impl<T> Buffer<T> {
         Self { places: Box::new_uninit_slice(count), front: 0, len: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn len(&self) -> usize {
         self.len
     }
 
     /// Moves what is in `slot` to the back.
-    #[inline(always)]
+    #[inline]
     pub(super) fn push(&mut self, slot: &mut Option<T>) {
         let Some(value) = slot else { return };
         if self.len == self.places.len() {
@@ -41,7 +41,7 @@ impl<T> Buffer<T> {
     }
 
     /// Moves the oldest value to `slot`, which is empty, and says whether there was one.
-    #[inline(always)]
+    #[inline]
     pub(super) fn pop(&mut self, slot: &mut Option<T>) -> bool {
         if self.len == 0 {
             return false;
@@ -57,12 +57,12 @@ impl<T> Buffer<T> {
     }
 
     /// For an index that has gone round less than twice.
-    #[inline(always)]
+    #[inline]
     fn wrap(&self, index: usize) -> usize {
         index.checked_sub(self.places.len()).unwrap_or(index)
     }
 
-    #[inline(always)]
+    #[inline]
     fn place(&mut self, index: usize) -> *mut T {
         self.places.as_mut_ptr().wrapping_add(index).cast()
     }

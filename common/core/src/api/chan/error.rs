@@ -46,7 +46,7 @@ impl<T> fmt::Debug for TrySendError<T> {
 }
 
 /// A send has succeeded if its slot is empty.
-#[inline(always)]
+#[inline]
 pub(crate) fn sent<T>(slot: Option<T>) -> Result<(), SendError<T>> {
     match slot {
         None => Ok(()),

@@ -322,7 +322,7 @@ macro_rules! either_end {
                 self.channel().capacity
             }
 
-            #[inline(always)]
+            #[inline]
             pub(crate) fn channel(&self) -> &Channel<T> {
                 self.0.channel()
             }

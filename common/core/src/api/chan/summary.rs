@@ -21,7 +21,7 @@ pub(crate) struct Summary(AtomicUsize);
 
 impl Summary {
     /// Must follow every change that makes a send or a receive possible, or changes the length.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn update<T>(&self, state: &State<T>) {
         let gives = state.closed | !state.senders.is_empty() | state.is_clock();
         let takes = state.closed | !state.receivers.is_empty();
@@ -30,7 +30,7 @@ impl Summary {
     }
 
     /// Notes a goroutine that is about to wait, which is cheaper than a whole update.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn add_waiter(&self, sends: bool) {
         self.0.store(self.0.load(Acquire) | if sends { MAY_GIVE } else { MAY_TAKE }, Release);
     }

@@ -52,7 +52,7 @@ impl<S: Inner> Handle<S> {
     }
 
     /// Repeats `operation` until it does not need to block, or the socket's timeout has passed.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub(super) fn io<R>(
         &self,
@@ -64,7 +64,7 @@ impl<S: Inner> Handle<S> {
 
     /// Repeats an operation, perhaps one of several under `deadline`, until it need not block.
     /// `drains` tells from a result that the next try would block.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     #[track_caller]
     pub(super) fn retry<R>(
         &self,

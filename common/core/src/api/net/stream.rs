@@ -105,7 +105,7 @@ impl TcpStream {
     timeouts!();
 
     /// Writes all of `buffers` under one timeout, counting the bytes in `written`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     #[track_caller]
     fn write_whole(&self, mut buffers: &mut [IoSlice<'_>], written: &mut usize) -> io::Result<()> {
         let mut deadline = self.socket.deadline(Interest::Write);
@@ -127,7 +127,7 @@ impl TcpStream {
 
     /// `Write` allows an error only if nothing was written. After a short count, the caller's next
     /// write meets the trouble again.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     fn write_and_count(&self, buffers: &mut [IoSlice<'_>]) -> io::Result<usize> {
         let mut written = 0;

@@ -53,19 +53,19 @@ pub struct AnyCase<'a> {
 
 impl<'a, T> Case<'a, T, true> {
     /// The case `send(sender, value)`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn send(sender: &'a Sender<T>, value: T) -> Self {
         Self(Held::new(value, |value| Entry::new(sender.channel(), Some(value))))
     }
 
     /// Its result, if it was chosen.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn result(self) -> Result<(), SendError<T>> {
         self.finish(sent)
     }
 
     /// The result if this case was `chosen`, for a caller that has a variable for every case's.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn result_if(self, chosen: bool) -> Option<Held<Result<(), SendError<T>>>> {
         if chosen { Some(Held::new(self, Self::result)) } else { None }
     }
@@ -73,19 +73,19 @@ impl<'a, T> Case<'a, T, true> {
 
 impl<'a, T> Case<'a, T, false> {
     /// The case `recv(receiver)`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn recv(receiver: &'a Receiver<T>) -> Self {
         Self(Held::new(receiver.channel(), |channel| Entry::new(channel, None)))
     }
 
     /// Its result, if it was chosen.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn result(self) -> Option<T> {
         self.finish(|slot| slot)
     }
 
     /// The result if this case was `chosen`, for a caller that has a variable for every case's.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn result_if(self, chosen: bool) -> Option<Held<Option<T>>> {
         if chosen { Some(Held::new(self, Self::result)) } else { None }
     }
@@ -93,20 +93,20 @@ impl<'a, T> Case<'a, T, false> {
 
 impl<T, const SENDS: bool> Case<'_, T, SENDS> {
     /// The borrow is exclusive so that a case cannot appear twice in one select.
-    #[inline(always)]
+    #[inline]
     pub fn erase(&mut self) -> AnyCase<'_> {
         AnyCase { operation: &*self.0, lock: self.0.channel.state.raw() }
     }
 
     /// Gives `f` the slot, as the select left it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn finish<R>(self, f: impl FnOnce(Option<T>) -> R) -> R {
         self.0.consume(|entry| f(entry.waiter.into_payload()))
     }
 }
 
 impl<'a, T, const SENDS: bool> Entry<'a, T, SENDS> {
-    #[inline(always)]
+    #[inline]
     fn new(channel: &'a Channel<T>, slot: Option<T>) -> Self {
         Self { on_clock: false.into(), channel, waiter: Waiter::new(slot) }
     }

@@ -42,7 +42,7 @@ pub union Held<T> {
 
 impl<T> Held<T> {
     /// Holds what `make` makes of `part`. It allocates first, so that the value is built in place.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn new<P>(part: P, make: impl FnOnce(P) -> T) -> Self {
         if const { is_large::<T>() } {
             Self { boxed: ManuallyDrop::new(Box::write(Box::new_uninit(), make(part))) }
@@ -52,13 +52,13 @@ impl<T> Held<T> {
     }
 
     /// The value, by move.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn into_inner(self) -> T {
         self.consume(|value| value)
     }
 
     /// Gives the value to `f`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn consume<R>(self, f: impl FnOnce(T) -> R) -> R {
         let this = ManuallyDrop::new(self);
         if const { is_large::<T>() } {
@@ -74,7 +74,7 @@ impl<T> Held<T> {
 impl<T> Deref for Held<T> {
     type Target = T;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &T {
         if const { is_large::<T>() } {
             // SAFETY: the type's size decides which field is in use.
@@ -87,7 +87,7 @@ impl<T> Deref for Held<T> {
 }
 
 impl<T> Drop for Held<T> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         if const { is_large::<T>() } {
             // SAFETY: the type's size decides which field is in use, and it is not used again.

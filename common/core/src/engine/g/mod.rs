@@ -95,7 +95,8 @@ impl G {
     #[track_caller]
     pub(crate) fn awoken(self) -> Self {
         emit!(Event::Ready(self.id()));
-        self.runnable()
+        self.record().status.store(Status::Runnable);
+        self
     }
 
     /// Marks the end of a wait for a timer or a socket.
@@ -118,15 +119,8 @@ impl G {
         self.record().has(WAS_DUE)
     }
 
-    /// The same, for a caller who knows that nobody listens.
-    #[inline]
-    pub(crate) fn runnable(self) -> Self {
-        self.record().status.store(Status::Runnable);
-        self
-    }
-
     /// Makes a goroutine of a dead record. Dumps call its function `Name`.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub(crate) fn init<Name, F: FnOnce() + Send + 'static>(&mut self, id: GId, f: F) {
         let record = self.record();

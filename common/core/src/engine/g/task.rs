@@ -28,7 +28,7 @@ impl Task {
         size_of::<F>() <= size_of::<Self>() && align_of::<F>() <= align_of::<Self>()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn set<F>(&mut self, f: F) {
         let space = self.0.as_mut_ptr();
         if Self::fits::<F>() {
@@ -78,7 +78,7 @@ impl Function {
     /// # Safety
     ///
     /// `task` holds a closure of this function's type, which nothing uses again.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn run(&self, task: *const Task) {
         // SAFETY: by the caller's promise.
         unsafe { (self.run)(task) }

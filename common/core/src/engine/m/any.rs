@@ -1,6 +1,5 @@
 //! The bridge from the API, which is the same code for every scheduler, to one scheduler's M.
 
-use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::M;
@@ -21,17 +20,7 @@ pub(crate) trait AnyM {
     fn exit_syscall(&mut self) -> bool;
 }
 
-/// An M on loan to the goroutine that it is executing. Calls reach it through a vtable anyway, so
-/// the choice between one with events and one without is free.
-#[repr(transparent)]
-struct Lent<S: Scheduler, const EVENTS: bool>(M<S>);
-
 impl<S: Scheduler> M<S> {
-    #[inline]
-    pub(super) fn lend<const EVENTS: bool>(&mut self) -> NonNull<dyn AnyM> {
-        NonNull::from(self).cast::<Lent<S, EVENTS>>()
-    }
-
     /// The scheduler and this M, together.
     #[inline]
     fn split(&mut self) -> (&S, &mut Self) {
@@ -40,38 +29,38 @@ impl<S: Scheduler> M<S> {
     }
 }
 
-impl<S: Scheduler, const EVENTS: bool> AnyM for Lent<S, EVENTS> {
+impl<S: Scheduler> AnyM for M<S> {
     fn start(&mut self, g: G) {
-        let (scheduler, m) = self.0.split();
+        let (scheduler, m) = self.split();
         m.thread.emitter.counters.add(Counter::GoroutinesStarted, 1);
-        scheduler.ready(m, if EVENTS { g.born() } else { g });
+        scheduler.ready(m, g.born());
     }
 
     fn wake(&mut self, g: G) {
-        let (scheduler, m) = self.0.split();
-        scheduler.ready(m, if EVENTS { g.awoken() } else { g.runnable() });
+        let (scheduler, m) = self.split();
+        scheduler.ready(m, g.awoken());
     }
 
     fn blank_goroutine(&mut self) -> (G, GId) {
-        let parent = self.0.thread.goroutine();
-        self.0.with_cache(|cache| cache.blank_goroutine(parent))
+        let parent = self.thread.goroutine();
+        self.with_cache(|cache| cache.blank_goroutine(parent))
     }
 
     fn timers(&self) -> Option<&Arc<Timers>> {
-        self.0.scheduler.timers(&self.0)
+        self.scheduler.timers(self)
     }
 
     fn can_spin(&self) -> bool {
-        self.0.scheduler.can_spin(&self.0)
+        self.scheduler.can_spin(self)
     }
 
     fn enter_syscall(&mut self) {
-        let (scheduler, m) = self.0.split();
+        let (scheduler, m) = self.split();
         scheduler.enter_syscall(m);
     }
 
     fn exit_syscall(&mut self) -> bool {
-        let (scheduler, m) = self.0.split();
+        let (scheduler, m) = self.split();
         scheduler.exit_syscall(m) == AfterSyscall::Continue
     }
 }

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::any::AnyM;
-use super::gate::{ENDED, OBSERVED, PREEMPT, STOP};
+use super::gate::{ENDED, PREEMPT, SIMULATED, STOP};
 use super::thread::Thread;
 use crate::engine::{G, Record, Request, Status, switch};
 use crate::events::{Event, emit};
@@ -21,7 +21,7 @@ pub(crate) struct Call<const MAY_SWITCH: bool = false>(Option<&'static Thread>);
 pub(crate) type SwitchingCall = Call<true>;
 
 /// The calling thread, if it is running a goroutine's own code.
-#[inline(always)]
+#[inline]
 fn goroutine_thread() -> Option<&'static Thread> {
     Thread::current().filter(|thread| thread.gate.activity().mode() == Mode::User)
 }
@@ -40,7 +40,7 @@ impl Call {
     /// still stop when it is told to, and take time in a simulation.
     #[inline]
     pub(crate) fn pass_through() {
-        if Thread::current().is_some_and(|thread| thread.gate.has(STOP | OBSERVED)) {
+        if Thread::current().is_some_and(|thread| thread.gate.has(STOP | SIMULATED)) {
             std::hint::cold_path();
             drop(Self::enter());
         }
@@ -62,7 +62,7 @@ impl Call {
 impl SwitchingCall {
     /// Enters the runtime, and yields first if sysmon has asked for that. Afterwards the M is
     /// entitled to run goroutines.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn enter_or_yield() -> Self {
         match goroutine_thread() {
             Some(thread) if thread.gate.enter() => Self::yield_if_asked(thread),
@@ -132,17 +132,17 @@ impl SwitchingCall {
 }
 
 impl<const MAY_SWITCH: bool> Call<MAY_SWITCH> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn thread(&self) -> Option<&'static Thread> {
         self.0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn goroutine(&self) -> Option<&'static Record> {
         self.0?.goroutine()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with_m<R>(&mut self, f: impl FnOnce(&mut dyn AnyM) -> R) -> Option<R> {
         let mut m = self.0?.m.get()?;
         // SAFETY: the M lent itself for as long as it executes this goroutine. Only the outermost
@@ -151,7 +151,7 @@ impl<const MAY_SWITCH: bool> Call<MAY_SWITCH> {
     }
 
     /// Makes a parked goroutine runnable. Go's `goready`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn ready(&mut self, g: G) {
         match self.0 {
             Some(thread) if Arc::ptr_eq(&thread.shared().home, &g.record().home) => {
@@ -163,7 +163,7 @@ impl<const MAY_SWITCH: bool> Call<MAY_SWITCH> {
 }
 
 impl<const MAY_SWITCH: bool> Drop for Call<MAY_SWITCH> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn drop(&mut self) {
         if let Some(thread) = self.0 {
             if !MAY_SWITCH && thread.gate.has(STOP) {

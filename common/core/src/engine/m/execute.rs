@@ -1,9 +1,9 @@
 //! Running one goroutine for as long as it will run.
 
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::M;
-use super::gate::{ENDED, OBSERVED};
 use crate::engine::{Cache, Ended, G, Request, Scheduler, Status, TimerSet};
 use crate::events::{Counter, Event, GId, emit};
 use crate::machine::{Nanos, RawSpinLock};
@@ -48,19 +48,13 @@ impl<S: Scheduler> M<S> {
         if !g.has_stack() {
             self.give_stack(&mut g)?;
         }
-        let lent = if thread.gate.has(ENDED | OBSERVED) {
-            std::hint::cold_path();
-            self.check_ended()?;
-            emit!(Event::Run(g.id()));
-            self.lend::<true>()
-        } else {
-            self.lend::<false>()
-        };
+        self.check_ended()?;
+        emit!(Event::Run(g.id()));
         thread.emitter.counters.add(Counter::Switches, 1);
         record.status.store(Status::Running);
 
         thread.set_goroutine(Some(record));
-        thread.m.set(Some(lent));
+        thread.m.set(Some(NonNull::from(&mut *self)));
         let request = g.resume();
         thread.set_goroutine(None);
 
@@ -76,7 +70,7 @@ impl<S: Scheduler> M<S> {
 
         let switch = match *request {
             Request::Park(ref park) => {
-                emit!(if self.observed, Event::Park(record.id(), park.reason));
+                emit!(Event::Park(record.id(), park.reason));
                 self.finish_parking(park.locks, park.timer);
                 return Ok(Switch::Parked);
             }
@@ -109,7 +103,7 @@ impl<S: Scheduler> M<S> {
         g.record().drop_implicit_lock();
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn with_cache<R>(&mut self, f: impl FnOnce(&mut Cache) -> R) -> R {
         let thread = self.thread;
         let mut spare;
@@ -162,11 +156,9 @@ impl<S: Scheduler> M<S> {
     ///
     /// After the first, it may be woken and run elsewhere. But `locks` stays in place until the last
     /// has been read, since a goroutine takes each of the other locks before it goes on.
-    #[inline(always)]
+    #[inline]
     fn finish_parking(&mut self, locks: *const [*const RawSpinLock], timer: Option<TimerSet>) {
         for index in 0..locks.len() {
-            // There is nearly always just one, so unrolling the loop would only slow it down.
-            std::hint::black_box(());
             // SAFETY: it is in bounds, and still in place, as explained above.
             let lock = unsafe { locks.cast::<*const RawSpinLock>().wrapping_add(index).read() };
             // SAFETY: the goroutine left it locked for us.

@@ -26,9 +26,8 @@ pub(crate) const HELD: u32 = 1 << 5;
 pub(crate) const SUSPENDED: u32 = 1 << 6;
 /// Although suspended, the thread may run the program's code for now.
 pub(crate) const LENT: u32 = 1 << 7;
-/// The runtime is listened to or simulated. As a flag here it shares the tests of the others, and
-/// so costs other runtimes nothing.
-pub(crate) const OBSERVED: u32 = 1 << 8;
+/// The runtime is simulated, so every call into it must spend virtual time.
+pub(crate) const SIMULATED: u32 = 1 << 8;
 
 pub(crate) struct Gate {
     pub(crate) activity: ActivityCell,
@@ -36,8 +35,8 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
-    pub(crate) fn new(observed: bool) -> Self {
-        let flags = if observed { OBSERVED } else { 0 };
+    pub(crate) fn new(simulated: bool) -> Self {
+        let flags = if simulated { SIMULATED } else { 0 };
         Self { activity: ActivityCell::default(), flags: AtomicU32::new(flags) }
     }
 
@@ -76,7 +75,7 @@ impl Gate {
                 if flags & SIGNALLED != 0 {
                     machine::receive_signals();
                 }
-                return flags & !OBSERVED != 0;
+                return flags & !SIMULATED != 0;
             }
         }
     }

@@ -29,8 +29,6 @@ pub struct M<S: Scheduler> {
     /// Whether that goroutine has ended. It may have changed the thread, which therefore ends too.
     retiring: bool,
     new_timer: bool,
-    /// For [`emit!`].
-    observed: bool,
 }
 
 impl<S: Scheduler> M<S> {
@@ -43,7 +41,6 @@ impl<S: Scheduler> M<S> {
             locked: false,
             retiring: false,
             new_timer: false,
-            observed: Event::are_wanted(),
         };
         let first = m.take_handoff().expect("a new M is given something to do");
         let Err(Ended) = scheduler.schedule(&mut m, first);

@@ -46,7 +46,7 @@ impl Thread {
     pub(crate) fn new(shared: &Weak<Shared>, config: &Config, actor: Actor) -> Self {
         Self {
             shared: NonNull::new(shared.as_ptr().cast_mut()).expect("the runtime has its memory"),
-            gate: Gate::new(config.needs_events()),
+            gate: Gate::new(config.seed.is_some()),
             goroutine: AtomicPtr::default(),
             m: Cell::new(None),
             staging: Cell::new(Task::EMPTY),

@@ -25,7 +25,7 @@ super::thread_slot!(Playing: Player);
 
 /// The calling thread, if it is part of a simulation that is still running. The result
 /// is good only until the next switch.
-#[inline(always)]
+#[inline]
 pub(crate) fn player() -> Option<&'static Player> {
     if PLAYERS.load(Relaxed) == 0 { None } else { look_up() }
 }

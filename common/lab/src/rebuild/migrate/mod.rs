@@ -1,12 +1,13 @@
 //! Brings a learner's crate up to this release's skeleton.
 //!
 //! It is a three-way merge of named pieces: the learner's crate, the new skeleton, and fingerprints
-//! of the old one. Pieces are matched by name, in whichever file they are, so nothing here knows
+//! of the old one. Pieces are matched by name, in whichever file they are, so only `spelling` knows
 //! what any release changed.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `moves` | Works out which files and types have new names |
+//! | `spelling` | Rewrites the forms that an earlier release allowed in a body |
 //! | `merge` | Carries the learner's pieces into the new files |
 //! | `gaps` | Fits their body for a step to the new signature and note |
 //! | `links` | Gives what was carried the imports and visibility that it needs |
@@ -19,6 +20,7 @@ mod links;
 mod manifest;
 mod merge;
 mod moves;
+mod spelling;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;

@@ -17,7 +17,7 @@ use gmp_outline::{Kind, Outline, Piece, hash_of_text};
 
 use super::gaps::{self, Version};
 use super::links::{Arrivals, Linker, names_in};
-use super::{Report, moves};
+use super::{Report, moves, spelling};
 use crate::rebuild::blank::Skeleton;
 use crate::rebuild::fingerprints::{self, Fingerprints, LOOSE_COMMENTS, same_code};
 use crate::rebuild::record::{Record, Reference};
@@ -63,7 +63,7 @@ pub fn sources(
     let successors = &moves::successors(&moves::rename_all(original, &names)?, old, new);
     names.extend(moves::clashes(original, old, new, successors));
     report.to_review.extend(names.iter().map(|(was, is)| format!("{was} is now called {is}")));
-    let theirs = &moves::rename_all(original, &names)?;
+    let theirs = &spelling::update(moves::rename_all(original, &names)?)?;
 
     let (all, merged, arrivals) = (Vec::new(), new.clone(), Arrivals::new());
     let mut merge = Merge { all, old, new, successors, merged, arrivals, report };
