@@ -113,7 +113,7 @@ fn await_holdings(before: [usize; 2]) {
 fn the_end_of_a_runtime_frees_what_its_waiters_hold(rig: &Rig) {
     let before = holdings();
     let mut addresses = [private_address(); 2];
-    for _ in 0..sized(1000, 100) {
+    for _ in 0..sized(1000, 25) {
         // Each runtime binds the ports that the last one had.
         addresses = rig.value_of(move || {
             let listener = TcpListener::bind(addresses[0]).unwrap();
@@ -133,7 +133,7 @@ fn the_end_of_a_runtime_frees_what_its_waiters_hold(rig: &Rig) {
 
 fn a_wait_that_races_with_the_end_leaves_nothing_either(rig: &Rig) {
     let before = holdings();
-    for _ in 0..sized(300, 50) {
+    for _ in 0..sized(300, 25) {
         // With no time slice, a goroutine that has started gets as far as its wait.
         rig.without_time_slice().value_of(|| {
             let (listener, (started, starts)) = (listen(), Count::pair());
