@@ -40,9 +40,9 @@ impl<T> Lock<T> {
 }
 
 impl<T> MutexGuard<'_, T> {
-    /// Runs `f` with the lock released, and takes it again.
+    /// Runs `f` with the lock released, and takes it again. `f` must not emit events, or a simulation
+    /// would let other threads run without knowing that the lock is free.
     pub fn unlocked<R>(&mut self, f: impl FnOnce() -> R) -> R {
-        // A simulated thread passes the turn on only where it calls the runtime, which `f` does not.
         parking_lot::MutexGuard::unlocked(&mut self.0, f)
     }
 }
