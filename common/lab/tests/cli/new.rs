@@ -17,7 +17,7 @@ fn the_crate_is_a_workspace_of_its_own_that_finds_core() {
     assert!(manifest["workspace"].is_table());
     let core = manifest["dependencies"]["gmp-core"]["path"].as_str().unwrap();
     assert!(Path::new(core).is_relative(), "{core}");
-    assert!(read(&directory.join(core), "src/scheduler.rs").contains("pub trait Scheduler"));
+    assert!(read(&directory.join(core), "Cargo.toml").contains("name = \"gmp-core\""));
     let config: toml::Table = read(&directory, ".cargo/config.toml").parse().unwrap();
     assert_eq!(config["build"]["target-dir"].as_str(), Some("../../target"));
 }
