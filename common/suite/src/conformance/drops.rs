@@ -1,7 +1,6 @@
 //! Ownership, which Go leaves to its collector: each value is dropped exactly once.
 
-use gmp_core::sync::WaitGroup;
-use gmp_core::{Select, chan, go, num_goroutine, select, set_gomaxprocs, spawn};
+use gmp_core::{Select, chan, go, gosched, num_goroutine, select, set_gomaxprocs, spawn};
 
 use super::Case;
 use super::kit::{Count, join_all, start, start_each, yield_until};
@@ -125,26 +124,26 @@ fn a_buffered_value_may_hold_an_end_of_its_own_channel() {
 /// crossbeam-epoch runs a deferred destructor on whichever thread next uses it, and a run queue does
 /// whenever it grows, shrinks or is robbed.
 fn a_sender_may_be_left_for_crossbeam_to_drop() {
-    for round in 0..20 {
-        let (tx, rx) = chan::<()>(0);
+    /// More than a local queue holds, so that it is refilled from the global one.
+    const RECEIVERS: usize = 1000;
+    for procs in [1, 2, 1] {
         let (closed, is_closed) = Count::pair();
-        start(move || (rx.recv(), closed.bump()));
-        leave_to_crossbeam(tx);
-        // More than a local queue holds, so that it is refilled from the global one.
-        for burst in 0.. {
-            let group = WaitGroup::new();
-            (0..1000).for_each(|_| group.go(|| ()));
-            if round % 2 == 1 {
-                set_gomaxprocs(1 + burst % 2);
-            }
-            group.wait();
-            if is_closed.get() == 1 {
-                break;
-            }
-            // A scheduler that has no such queue never does it for us.
-            if burst >= 3 {
-                leave_to_crossbeam(());
-            }
+        for _ in 0..RECEIVERS {
+            let closed = closed.clone();
+            // Every goroutine leaves one, so some destructor is due whenever a queue is resized.
+            go(move || {
+                let (tx, rx) = chan::<()>(0);
+                leave_to_crossbeam(tx);
+                assert_eq!(rx.recv(), None);
+                closed.bump();
+            });
+        }
+        gosched();
+        set_gomaxprocs(procs);
+        while is_closed.get() < RECEIVERS {
+            // The last few are dropped only if somebody goes on using crossbeam.
+            leave_to_crossbeam(());
+            gosched();
         }
     }
 }
