@@ -47,9 +47,9 @@ pub const STEP: Step = Step {
         .tune(no_preemption)
         .real(),
         Check::new("three sockets become ready together; each reader needs a P of its own", || {
-            (0..3).for_each(|_| meet_on_three_ps());
+            (0..10).for_each(|_| meet_main_on_three_more_ps());
         })
-        .procs(3)
+        .procs(4)
         .tune(no_preemption)
         .real(),
     ],
@@ -71,6 +71,9 @@ fn wake_readers(count: usize, job: impl Fn() + Clone + Send + 'static) -> WaitGr
         });
     }
     time::sleep(millis(1));
+    // Waking this goroutine has set an M spinning, which would find the readers however they were
+    // queued. This gives it time to stop.
+    work(millis(2));
     let sender = bind();
     for address in addresses {
         sender.send_to(&[0], address).expect("loopback takes a datagram");
@@ -82,15 +85,18 @@ fn bind() -> UdpSocket {
     UdpSocket::bind("127.0.0.1:0").expect("a socket on loopback")
 }
 
-/// No reader gives up its P until all three have one.
-fn meet_on_three_ps() {
+/// Nobody gives up its P until all three readers have one. That includes main, whose M would
+/// otherwise come and steal them.
+fn meet_main_on_three_more_ps() {
     let arrived = Arc::new(AtomicUsize::new(0));
-    let readers = wake_readers(3, move || {
+    let meet = move || {
         arrived.fetch_add(1, SeqCst);
-        while arrived.load(SeqCst) < 3 {
+        while arrived.load(SeqCst) < 4 {
             std::thread::yield_now();
         }
-    });
+    };
+    let readers = wake_readers(3, meet.clone());
+    meet();
     readers.wait();
 }
 
