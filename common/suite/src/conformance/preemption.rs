@@ -140,11 +140,12 @@ fn goroutines_may_be_suspended_while_they_hold_any_lock(launcher: Launcher) {
     }
 }
 
-/// Each printer that finds the lock taken blocks a thread, and its P goes to the next printer.
+/// Each printer that finds the lock taken blocks a thread, and its P goes to the next printer. There
+/// are far more printers than threads.
 fn a_crowd_may_print_while_the_holder_of_stdout_is_suspended(launcher: Launcher) {
-    const CROWD: usize = 50_000;
+    const CROWD: usize = 2_000;
     let child = launcher.host(|rig| {
-        rig.with_time_slice(ms(1)).value_of(|| {
+        rig.with_time_slice(ms(1)).with(|config| config.max_threads(32)).value_of(|| {
             let group = WaitGroup::new();
             let stdout = io::stdout().lock();
             (0..CROWD).for_each(|_| group.go(|| println!("here")));

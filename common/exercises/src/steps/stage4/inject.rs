@@ -71,7 +71,7 @@ fn wake_readers(count: usize, job: impl Fn() + Clone + Send + 'static) -> WaitGr
         });
     }
     time::sleep(millis(1));
-    // Waking this goroutine has set an M spinning, which would find the readers however they were
+    // Waking this goroutine may set an M spinning, which would find the readers however they were
     // queued. This gives it time to stop.
     work(millis(2));
     let sender = bind();
